@@ -1,0 +1,120 @@
+"""The nine actions. Positions are pixels of the frame, and scroll amounts are pixels too."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from handrail_drivers.keys import parse_keys
+from handrail_drivers.notes import quote
+from handrail_drivers.values import Point, Size, Value
+from handrail_sandbox.errors import ActionError
+
+MAX_TEXT = 100_000
+MAX_PATH = 2_000
+
+Button = Literal["left", "right", "wheel", "back", "forward"]
+HeldKeys = Annotated[tuple[str, ...], BeforeValidator(lambda keys: keys or ())]
+
+
+class Pointer(Value):
+    x: int
+    y: int
+    keys: HeldKeys = ()
+
+    @property
+    def point(self) -> Point:
+        return Point(x=self.x, y=self.y)
+
+
+class Click(Pointer):
+    type: Literal["click"] = "click"
+    button: Button = "left"
+
+
+class DoubleClick(Pointer):
+    type: Literal["double_click"] = "double_click"
+
+
+class Move(Pointer):
+    type: Literal["move"] = "move"
+
+
+class Scroll(Pointer):
+    """Positive amounts go right and down."""
+
+    type: Literal["scroll"] = "scroll"
+    scroll_x: int = 0
+    scroll_y: int = 0
+
+
+class Drag(Value):
+    type: Literal["drag"] = "drag"
+    path: tuple[Point, ...] = Field(min_length=2, max_length=MAX_PATH)
+    keys: HeldKeys = ()
+
+
+class KeyPress(Value):
+    """Keys pressed together: down in order, then up in reverse."""
+
+    type: Literal["keypress"] = "keypress"
+    keys: tuple[str, ...] = Field(min_length=1)
+
+
+class Type(Value):
+    """A newline is Enter and a tab is Tab."""
+
+    type: Literal["type"] = "type"
+    text: str
+
+
+class Wait(Value):
+    """Wait until the screen has changed and settled."""
+
+    type: Literal["wait"] = "wait"
+
+
+class Screenshot(Value):
+    type: Literal["screenshot"] = "screenshot"
+
+
+Action = Annotated[
+    Click | DoubleClick | Move | Scroll | Drag | KeyPress | Type | Wait | Screenshot, Field(discriminator="type")
+]
+
+
+def points(action: Action) -> tuple[Point, ...]:
+    """Every position that the action touches."""
+    if isinstance(action, Drag):
+        return action.path
+    return (action.point,) if isinstance(action, Pointer) else ()
+
+
+def validate(action: Action, screen: Size) -> None:
+    """Refuse an action that could not run whole, before any part of it does."""
+    for point in points(action):
+        if not (0 <= point.x < screen.width and 0 <= point.y < screen.height):
+            raise ActionError(f"{point} is outside the {screen} screen. Scroll to bring the target into view.")
+    if isinstance(action, Type) and len(action.text) > MAX_TEXT:
+        raise ActionError(f"{len(action.text):,} characters are too many for one action. Type {MAX_TEXT:,} at most.")
+    if isinstance(action, Pointer | Drag | KeyPress):
+        parse_keys(action.keys)
+
+
+def in_words(action: Action) -> str:
+    """One short line for people and for the model."""
+    match action:
+        case KeyPress():
+            return f"press {quote('+'.join(action.keys), 60)}"
+        case Type():
+            return f"type {quote(action.text)}"
+        case Wait() | Screenshot():
+            return action.type
+        case Click():
+            words = f"{'' if action.button == 'left' else action.button + '-'}click {action.point}"
+        case Scroll():
+            words = f"scroll by ({action.scroll_x}, {action.scroll_y}) px at {action.point}"
+        case Drag():
+            words = f"drag from {action.path[0]} to {action.path[-1]}"
+        case _:
+            words = f"{action.type.replace('_', '-')} {action.point}"
+    return f"{words} holding {quote('+'.join(action.keys), 60)}" if action.keys else words

@@ -1,0 +1,1 @@
+"""The driver for the user's own screen."""

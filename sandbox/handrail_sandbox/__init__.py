@@ -1,0 +1,1 @@
+"""What surrounds a driver: private displays, confinement, the egress proxy and child processes."""

@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from support.site import Site
+
+settings.register_profile("handrail", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("handrail")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_environment(tmp_path_factory):
+    """No test sees the developer's key, settings or runs, and none can fall back on the real API."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("HANDRAIL_") or name == "MODEL_API_KEY"]:
+            patch.delenv(name)
+        patch.setenv("HANDRAIL_FORBID_REMOTE_MODELS", "1")
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def other_site():
+    """A second origin, closed to a browser that started on `site`."""
+    with Site() as server:
+        yield server
