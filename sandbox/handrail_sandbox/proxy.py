@@ -1,0 +1,269 @@
+"""The egress proxy. Every request of the browser passes through it, so the host rules have no way around them."""
+
+import asyncio
+import contextlib
+import html
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from string import Template
+from typing import Self
+from urllib.request import getproxies_environment
+
+import h11
+
+from handrail_sandbox.hosts import Endpoint, Rules, endpoint_of
+from handrail_sandbox.routes import (
+    CONNECT_SECONDS,
+    ClosedError,
+    Resolver,
+    Route,
+    Router,
+    UnreachableError,
+    system_resolver,
+)
+from handrail_sandbox.upstream import Upstreams
+from handrail_sandbox.wire import Wire, end_to_end
+
+VERDICT_HEADER = "handrail-proxy"
+"""On the proxy's own pages it says `blocked`, `unreachable` or `malformed`. A site cannot send it."""
+
+_PAGE = Template(Path(__file__).with_name("refusal.html").read_text(encoding="utf-8"))
+_PLAIN_URL = re.compile(rb"http://([^/?#\\@]+)([/?].*)?", re.IGNORECASE)
+_HOST_AND_PORT = re.compile(rb"[^/?#\\@]+:[0-9]+")
+_BROKEN = (OSError, h11.ProtocolError)
+
+
+@dataclass(frozen=True, slots=True)
+class _Undelivered:
+    host: str
+    port: int
+    reason: str
+    """Our own words, to follow a colon: "it is a local or private address", "connection refused"."""
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint(self.host, self.port)
+
+
+class Blocked(_Undelivered):
+    """A request that the rules stopped."""
+
+
+class Unreachable(_Undelivered):
+    """A request to an open host that got no answer."""
+
+
+class EgressProxy:
+    """An HTTP proxy on loopback. A callback runs before the browser learns of the failure."""
+
+    url: str
+
+    def __init__(
+        self,
+        rules: Rules,
+        on_blocked: Callable[[Blocked], object] = lambda _: None,
+        on_unreachable: Callable[[Unreachable], object] = lambda _: None,
+        resolver: Resolver = system_resolver,
+    ) -> None:
+        self._router = Router(rules, Upstreams(getproxies_environment()), resolver)
+        self._on_blocked = on_blocked
+        self._on_unreachable = on_unreachable
+        self._sessions: dict[asyncio.Task[None], _Session] = {}
+
+    async def __aenter__(self) -> Self:
+        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, backlog=512)
+        self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        self._server.close()
+        for task, session in self._sessions.items():
+            session.browser.abort()
+            task.cancel()
+        self._router.close()
+        await asyncio.gather(*self._sessions, return_exceptions=True)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if not self._server.is_serving():
+            writer.close()
+            return
+        session = _Session(Wire(h11.SERVER, reader, writer), self._router)
+        task = asyncio.create_task(self._serve(session))
+        self._sessions[task] = session
+        task.add_done_callback(self._sessions.pop)
+
+    async def _serve(self, session: "_Session") -> None:
+        browser = session.browser
+        try:
+            with contextlib.suppress(*_BROKEN):
+                while isinstance(request := await browser.receive(), h11.Request):
+                    await self._answer(session, request)
+                    if not browser.next_cycle():
+                        break
+        finally:
+            session.drop_link()
+            browser.close()
+
+    async def _answer(self, session: "_Session", request: h11.Request) -> None:
+        try:
+            endpoint = _destination(request)
+        except ValueError:
+            text = "Handrail's proxy carries only requests for a well-formed web address."
+            await session.refuse(request, HTTPStatus.BAD_REQUEST, "malformed", text)
+            return
+        try:
+            await session.carry(request, endpoint)
+        except ClosedError as error:
+            self._on_blocked(Blocked(*endpoint, str(error)))
+            text = f"Handrail did not open {endpoint}: {error}. Only the user can allow it."
+            await session.refuse(request, HTTPStatus.FORBIDDEN, "blocked", text)
+        except UnreachableError as error:
+            session.drop_link()
+            self._on_unreachable(Unreachable(*endpoint, str(error)))
+            text = f"{endpoint} gave no answer: {error}."
+            await session.refuse(request, HTTPStatus.BAD_GATEWAY, "unreachable", text)
+
+
+def _destination(request: h11.Request) -> Endpoint:
+    if request.method == b"CONNECT":
+        url = b"http://" + request.target if _HOST_AND_PORT.fullmatch(request.target) else b""
+    else:
+        url = request.target if _PLAIN_URL.fullmatch(request.target) else b""
+    if (endpoint := endpoint_of(url.decode())) is None:
+        raise ValueError(request.target)
+    return endpoint
+
+
+class _Session:
+    """One connection from the browser, and the link to the host of its latest request."""
+
+    def __init__(self, browser: Wire, router: Router) -> None:
+        self.browser = browser
+        self._router = router
+        self._link: Wire | None = None
+        self._route: Route | None = None
+
+    def drop_link(self) -> None:
+        if self._link:
+            self._link.abort()
+        self._link = None
+
+    async def carry(self, request: h11.Request, endpoint: Endpoint) -> None:
+        route = await self._router.route(endpoint, tunnel=request.method == b"CONNECT")
+        if request.method == b"CONNECT":
+            await self._tunnel(route)
+            return
+        # A host may close an idle link just as we use it. So only a request that is safe to send twice takes one.
+        if self._link and self._link.is_open and self._route == route and _is_repeatable(request):
+            with contextlib.suppress(UnreachableError):
+                await self._exchange(request, route, self._link)
+                return
+        await self._exchange(request, route, await self._connect(route))
+
+    async def refuse(self, request: h11.Request, status: HTTPStatus, verdict: str, text: str) -> None:
+        page = _PAGE.substitute(title=f"Address {verdict}", text=html.escape(text)).encode()
+        headers = {"content-type": "text/html; charset=utf-8", "content-length": str(len(page))}
+        headers |= {"cache-control": "no-store", VERDICT_HEADER: verdict}
+        if request.method == b"CONNECT":
+            headers["connection"] = "close"
+        self.browser.queue(h11.Response(status_code=status, reason=status.phrase, headers=list(headers.items())))
+        if request.method != b"HEAD":
+            self.browser.queue(h11.Data(page))
+        self.browser.queue(h11.EndOfMessage())
+        await self.browser.flush()
+        await self.browser.skip_body()  # A browser reads no reply until its upload has left.
+
+    async def _connect(self, route: Route) -> Wire:
+        self.drop_link()
+        self._link, self._route = Wire(h11.CLIENT, *await self._router.connect(route)), route
+        return self._link
+
+    async def _tunnel(self, route: Route) -> None:
+        link = await self._connect(route)
+        if route.upstream:
+            target = str(route.endpoint).encode()
+            link.queue(
+                h11.Request(method="CONNECT", target=target, headers=[(b"Host", target), *route.upstream.headers])
+            )
+            link.queue(h11.EndOfMessage())
+            try:
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    await link.flush()
+                    status = (await _response(link, route)).status_code
+            except TimeoutError:
+                raise UnreachableError("the upstream proxy did not answer") from None
+            if link.http.their_state is not h11.SWITCHED_PROTOCOL:
+                raise UnreachableError(f"the upstream proxy answered with status {status}")
+        await self.browser.skip_body()
+        self.browser.queue(h11.Response(status_code=200, reason="Connection established", headers=[]))
+        await self.browser.flush()
+        await self.browser.splice(link)
+
+    async def _exchange(self, request: h11.Request, route: Route, link: Wire) -> None:
+        """One request and its response. Both flow at once, since a host may answer before an upload has ended."""
+        link.queue(_onward(request, route))
+        upload = asyncio.create_task(self._upload(link))
+        try:
+            response = await _response(link, route)
+            while True:
+                headers = end_to_end(response, drop=[VERDICT_HEADER.encode()])
+                self.browser.queue(
+                    type(response)(status_code=response.status_code, reason=response.reason, headers=headers)
+                )
+                if isinstance(response, h11.Response):
+                    await link.pass_body(self.browser)
+                    break
+                await self.browser.flush()
+                if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
+                    break
+                response = await _response(link, route)
+        except UnreachableError:
+            if upload.done():  # It was the browser that left.
+                raise ConnectionAbortedError from None
+            raise
+        finally:
+            upload.cancel()
+            await asyncio.wait([upload])
+        if link.http.their_state is h11.SWITCHED_PROTOCOL:
+            await self.browser.splice(link)
+        elif not link.next_cycle():
+            self.drop_link()
+            await self.browser.skip_body()
+
+    async def _upload(self, link: Wire) -> None:
+        """Send the request. Ends only if the browser leaves, and then cuts the link, as for a cancelled long poll."""
+        with contextlib.suppress(*_BROKEN):
+            await self.browser.pass_body(link)
+            await self.browser.hung_up()
+        link.abort()
+
+
+def _is_repeatable(request: h11.Request) -> bool:
+    has_body = any(name in (b"content-length", b"transfer-encoding") for name, _ in request.headers)
+    return request.method in (b"GET", b"HEAD") and not has_body
+
+
+def _onward(request: h11.Request, route: Route) -> h11.Request:
+    authority, path = _PLAIN_URL.findall(request.target)[0]
+    path = path if path.startswith(b"/") else b"/" + path
+    headers = [(b"Host", authority), *end_to_end(request, drop=[b"host"])]
+    if route.upstream is None:
+        return h11.Request(method=request.method, target=path, headers=headers)
+    target = f"http://{route.endpoint}".removesuffix(":80").encode() + path  # the host as it was judged
+    return h11.Request(method=request.method, target=target, headers=[*headers, *route.upstream.headers])
+
+
+async def _response(link: Wire, route: Route) -> h11.Response | h11.InformationalResponse:
+    try:
+        response = await link.receive()
+    except _BROKEN:
+        response = None
+    if not isinstance(response, h11.Response | h11.InformationalResponse):
+        raise UnreachableError("its reply is not HTTP" if link.http.trailing_data[0] else "it closed the connection")
+    if response.status_code == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:  # The browser would take it to be ours.
+        advice = "the upstream proxy refused the login; check the user and password in HTTP_PROXY and HTTPS_PROXY"
+        raise UnreachableError(advice if route.upstream else "it asked for a proxy login")
+    return response

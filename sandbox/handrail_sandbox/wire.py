@@ -1,0 +1,112 @@
+"""One HTTP/1.1 connection: h11 over asyncio streams, with back-pressure."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+
+import h11
+
+Headers = list[tuple[bytes, bytes]]
+
+READ_BYTES = 256 * 1024
+MAX_HEAD_BYTES = 3 * 1024 * 1024  # Chromium sends URLs of up to 2 MB.
+
+
+class Wire:
+    def __init__(
+        self, role: type[h11.CLIENT] | type[h11.SERVER], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self.http = h11.Connection(role, max_incomplete_event_size=MAX_HEAD_BYTES)
+        self._reader = reader
+        self._writer = writer
+        self._unsent: list[bytes] = []
+
+    @property
+    def is_open(self) -> bool:
+        return not self._reader.at_eof() and not self._writer.is_closing()
+
+    @property
+    def is_sending(self) -> bool:
+        """Whether the peer's current message has more to come."""
+        return self.http.their_state is h11.SEND_BODY
+
+    async def receive(self, flushing: "Wire | None" = None) -> object:
+        """The next h11 event. Another wire is flushed before each wait, so what arrived together leaves together."""
+        while (event := self.http.next_event()) is h11.NEED_DATA:
+            if flushing:
+                await flushing.flush()
+            self.http.receive_data(await self._reader.read(READ_BYTES))
+        return event
+
+    def queue(self, event: h11.Event) -> None:
+        self._unsent += self.http.send_with_data_passthrough(event) or ()
+
+    async def flush(self) -> None:
+        if self._unsent:
+            data, self._unsent = b"".join(self._unsent), []
+            await self._write(data)
+
+    async def pass_body(self, to: "Wire") -> None:
+        """Relay the rest of the current message. Trailers are dropped: browsers ignore them."""
+        while self.is_sending and isinstance(event := await self.receive(flushing=to), h11.Data):
+            to.queue(event)
+        to.queue(h11.EndOfMessage())
+        await to.flush()
+
+    async def skip_body(self) -> None:
+        while self.is_sending:
+            await self.receive()
+
+    async def hung_up(self) -> None:
+        """Return once the peer has closed. What it sends early is kept for its turn, up to a limit."""
+        room = MAX_HEAD_BYTES
+        while room > 0 and (data := await self._reader.read(READ_BYTES)):
+            self.http.receive_data(data)
+            room -= len(data)
+
+    def next_cycle(self) -> bool:
+        """Get ready for another request, if the connection can carry one."""
+        if reusable := self.http.our_state is h11.DONE and self.http.their_state is h11.DONE:
+            self.http.start_next_cycle()
+        return reusable
+
+    async def splice(self, other: "Wire") -> None:
+        """Leave HTTP and carry raw bytes both ways, until `other` has no more to say."""
+        async with asyncio.TaskGroup() as group:
+            outward = group.create_task(self._pour(other))
+            await other._pour(self)
+            outward.cancel()
+
+    async def _pour(self, to: "Wire") -> None:
+        with contextlib.suppress(OSError):
+            await to._write(self.http.trailing_data[0])
+            while data := await self._reader.read(READ_BYTES):
+                await to._write(data)
+            if to._writer.can_write_eof():
+                to._writer.write_eof()
+                return
+        to.close()
+
+    async def _write(self, data: bytes) -> None:
+        """Never fails. Whoever reads from a broken connection learns of it, after any last reply."""
+        if not self._writer.is_closing():
+            self._writer.write(data)
+            with contextlib.suppress(OSError):
+                await self._writer.drain()
+
+    def close(self) -> None:
+        """Close once what was written has left."""
+        self._writer.close()
+
+    def abort(self) -> None:
+        self._writer.transport.abort()
+
+
+def end_to_end(message: h11.Request | h11.Response | h11.InformationalResponse, drop: Iterable[bytes] = ()) -> Headers:
+    """A message's headers, in their own spelling and order, less those that concern one connection only."""
+    names = {name for name, _ in message.headers}
+    local = {b"connection", b"keep-alive", b"proxy-connection", b"proxy-authorization", b"proxy-authenticate", *drop}
+    if b"transfer-encoding" in names:  # It overrides a length, and two readers must not disagree on that.
+        local.add(b"content-length")
+    headers = [(name, value) for name, value in message.headers.raw_items() if name.lower() not in local]
+    return [*headers, (b"Connection", b"Upgrade")] if b"upgrade" in names else headers
