@@ -1,0 +1,89 @@
+"""Screenshots. The usual one goes from Chromium to the caller without being decoded."""
+
+import asyncio
+import base64
+import io
+import struct
+
+from PIL import Image, ImageDraw
+
+from handrail_drivers.browser.overlay import corners
+from handrail_drivers.browser.secrets import Secrets
+from handrail_drivers.browser.tab import SilentError, Tab, UnavailableError
+from handrail_drivers.browser.tabs import Tabs
+from handrail_drivers.protocol import Frame
+from handrail_drivers.values import Box, Size
+
+PNG_BYTES_PER_PIXEL = 0.6
+"""Text and forms stay far below this. Above it the screen is mostly photographs, and JPEG is several times smaller."""
+JPEG_QUALITY = 88
+ATTEMPTS = 3
+
+
+async def capture(tabs: Tabs, secrets: Secrets) -> Frame:
+    """The shown tab as the model is to see it: secrets masked, and our overlay on top."""
+    for _ in range(ATTEMPTS):
+        tab = await tabs.current()
+        if tab.is_blocked or await _refresh(tab, tabs, secrets):
+            break
+    picture = tab.picture
+    if picture and not tab.overlay and _size_of(picture) == tab.size and not _is_heavy(picture, tab.size):
+        return Frame(picture)
+    return await asyncio.to_thread(_compose, tab)
+
+
+async def _refresh(tab: Tab, tabs: Tabs, secrets: Secrets) -> bool:
+    """Replace the tab's picture. Says whether to stop trying."""
+    try:
+        # A page that is being left may never draw again, and its last picture is as good.
+        seconds = 0.5 if tab.navigating and tab.picture else None
+        before = await secrets.places(tab, seconds)
+        shot = await tab.ask(tab.post("Page.captureScreenshot", format="png", optimizeForSpeed=True), seconds)
+        places = {*before, *await secrets.places(tab, seconds)}
+    except SilentError:
+        if not tab.navigating and not await tab.revive():
+            tabs.discard(tab, "stopped answering")
+        return bool(tab.navigating)
+    except UnavailableError:
+        return False
+    picture = base64.b64decode(shot["data"])
+    tab.picture = await asyncio.to_thread(_mask, picture, tab.size, places) if places else picture
+    return True
+
+
+def decode(picture: bytes | None, size: Size) -> Image.Image:
+    image = Image.open(io.BytesIO(picture)).convert("RGB") if picture else Image.new("RGB", size, "white")
+    return image if image.size == size else image.resize(size, Image.Resampling.BICUBIC, reducing_gap=1)
+
+
+def _mask(picture: bytes, size: Size, places: set[Box]) -> bytes:
+    image = decode(picture, size)
+    draw = ImageDraw.Draw(image)
+    for place in places:
+        draw.rectangle(corners(place), "#444")
+    return _png(image)
+
+
+def _compose(tab: Tab) -> Frame:
+    image = decode(tab.picture, tab.size)
+    if overlay := tab.overlay:
+        image = overlay.paint(image)
+    if tab.picture and _is_heavy(tab.picture, _size_of(tab.picture)):
+        output = io.BytesIO()
+        image.save(output, "JPEG", quality=JPEG_QUALITY, subsampling=0)  # Subsampling would smear coloured text.
+        return Frame(output.getvalue(), "jpeg")
+    return Frame(_png(image))
+
+
+def _png(image: Image.Image) -> bytes:
+    output = io.BytesIO()
+    image.save(output, "PNG", compress_level=1)
+    return output.getvalue()
+
+
+def _size_of(png: bytes) -> Size:
+    return Size(*struct.unpack_from(">II", png, 16))
+
+
+def _is_heavy(png: bytes, size: Size) -> bool:
+    return len(png) > PNG_BYTES_PER_PIXEL * size.width * size.height

@@ -1,0 +1,269 @@
+"""`Browser`: the Chromium driver. Each step of its work is a module beside this one."""
+
+import asyncio
+import contextlib
+import time
+from pathlib import Path
+from typing import Any, Self
+
+import playwright.async_api as pw
+
+from handrail_drivers import actions
+from handrail_drivers.actions import Action
+from handrail_drivers.browser import input, shortcuts
+from handrail_drivers.browser.addresses import origin_of, without_userinfo
+from handrail_drivers.browser.capture import capture
+from handrail_drivers.browser.contexts import attached_page, context_settings, own_page
+from handrail_drivers.browser.describe import describe
+from handrail_drivers.browser.events import Events
+from handrail_drivers.browser.files import Files
+from handrail_drivers.browser.isolated import release, worlds
+from handrail_drivers.browser.launch import Chromium, cause_of
+from handrail_drivers.browser.login import Login
+from handrail_drivers.browser.options import BLANK, BrowserOptions
+from handrail_drivers.browser.secrets import Secrets
+from handrail_drivers.browser.settle import Settler
+from handrail_drivers.browser.tab import Screen, Tab, UnavailableError
+from handrail_drivers.browser.tabs import GONE, Tabs
+from handrail_drivers.browser.traffic import Traffic
+from handrail_drivers.browser.typist import Typist
+from handrail_drivers.browser.wait import wait_for_change
+from handrail_drivers.controls import Controls
+from handrail_drivers.keys import parse_keys
+from handrail_drivers.notes import quote
+from handrail_drivers.protocol import Effects, Frame, Observation
+from handrail_drivers.targets import Target
+from handrail_drivers.values import Point, Size
+from handrail_sandbox.errors import ActionError, DriverError, UsageError
+from handrail_sandbox.hosts import Rules
+from handrail_sandbox.proxy import EgressProxy
+
+START_FACTOR = 6
+"""The first page may take this many times `settle_seconds` to arrive."""
+DRAG_PAUSE_SECONDS = 0.4
+
+
+class Browser(Controls):
+    """A Chromium tab to act on: `async with Browser(url="https://example.com") as browser`.
+
+    `options` are the fields of `BrowserOptions`. `page` is a Playwright page to drive in place of a new browser, and
+    `process` a `Chromium` to share with other runs.
+    """
+
+    def __init__(
+        self, url: str | None = None, *, page: pw.Page | None = None, process: Chromium | None = None, **options: Any
+    ) -> None:
+        if page and page.viewport_size and "size" not in options:
+            options["size"] = (page.viewport_size["width"], page.viewport_size["height"])
+        self.options = BrowserOptions.read(**options, **({} if url is None else {"url": url}))
+        if (page or process) and (self.options.attach or self.options.profile or (page and process)):
+            raise UsageError("Give only one of page, process, attach and profile: each decides which browser is used.")
+        if page:
+            try:
+                self.options.refuse_for_borrowed()
+            except ValueError as error:
+                raise UsageError(f"{error}.") from None
+        self._settings = context_settings(self.options)
+        self._given_page, self._process = page, process
+        self._events = Events()
+        self._secrets = Secrets()
+        self._events.conceal = self._secrets.conceal
+        self._files = Files(self._events, self.options)
+        self._login = Login()
+        self._stack: contextlib.AsyncExitStack | None = None
+
+    async def __aenter__(self) -> Self:
+        if self._stack:
+            raise UsageError("This Browser is already running. Make another one for a second run at the same time.")
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                await self._start(stack)
+            except pw.Error as error:
+                raise DriverError(f"The browser failed as it started: {cause_of(error)}. Try again.") from None
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        stack, self._stack = self._stack, None
+        if stack:
+            async with stack:
+                if error[0] is None:
+                    await self._files.finish()
+
+    async def _start(self, stack: contextlib.AsyncExitStack) -> None:
+        options, patience = self.options, self.options.settle_seconds
+        self._traffic = Traffic(self._events, patience)
+        self._tabs = Tabs(self._events, self._traffic, self._files)
+        self._settler = Settler(self._tabs, patience)
+        self._seen: tuple[Frame | None, float] = None, time.time()
+        self._location = ""
+        stack.push_async_callback(self._events.close)
+        if page := self._given_page or (await attached_page(stack, options) if options.attach else None):
+            self._events.note("hint", "This browser was not started by Handrail, so no network rules apply to it.")
+            self._settler.clock_offset = await _clock_offset(page) if options.attach else 0
+        else:
+            proxy = EgressProxy(
+                Rules(options.url, options.allow), self._traffic.on_blocked, self._traffic.on_unreachable
+            )
+            await stack.enter_async_context(proxy)
+            settings = self._settings | {"proxy": {"server": proxy.url, "bypass": "<-loopback>"}}
+            page = await own_page(stack, options, settings, self._process)
+        stack.callback(self._tabs.close)
+        screen = Screen(options.size, options.viewport or options.size, patience)
+        await self._tabs.start(page, screen, borrowed=bool(self._given_page or options.attach))
+        self._origin = origin_of(options.url or page.url)
+        await self._open(options.url)
+
+    async def _open(self, url: str | None) -> None:
+        tab = await self._tabs.current()
+        self._settler.begin()
+        failure = None
+        if url:
+            seconds = tab.patience * START_FACTOR
+            try:
+                await tab.ask(tab.go("Page.navigate", url=without_userinfo(url)), seconds)
+            except UnavailableError:
+                failure = None if tab.is_blocked else f"it gave no answer in {seconds:g} s"
+        if not failure:
+            await self._settler.settle(None)
+        if url and (failure := failure or self._traffic.failure):
+            advice = "Check the address and that its server is running. Another local host needs --allow"
+            raise DriverError(f"{quote(without_userinfo(url))} did not load: {failure}. {advice}.")
+
+    @property
+    def size(self) -> Size:
+        return self.options.size
+
+    @property
+    def page(self) -> pw.Page:
+        """The Playwright page of the shown tab, for your own checks."""
+        return self._running().shown.page
+
+    def _running(self) -> Tabs:
+        if not self._stack:
+            raise DriverError("The browser is not running. Use it inside `async with Browser(...)`.")
+        return self._tabs
+
+    async def describe(self, action: Action) -> Target | None:
+        return await describe(await self._running().current(), action)
+
+    async def perform(self, action: Action) -> None:
+        tab = await self._running().current()
+        if isinstance(action, actions.Screenshot):
+            return
+        if isinstance(action, actions.Wait):
+            frame, seen_at = self._seen
+            self._settler.begin(changes_since=seen_at)
+            await wait_for_change(self._tabs, self._secrets, frame)
+            return
+        self._begin()
+        await self._secrets.check(tab, action)
+        try:
+            with contextlib.suppress(
+                UnavailableError
+            ):  # The input was sent. Settling finds out what became of the page.
+                await self._route(tab, action)
+        except (pw.Error, TimeoutError):
+            raise DriverError(GONE) from None
+
+    def _begin(self) -> None:
+        surprise, self._events.surprise = self._events.surprise, None
+        if surprise:
+            raise ActionError(f"{surprise} after the last screenshot, so this action was not run. Look again.")
+        self._settler.begin()
+
+    async def _route(self, tab: Tab, action: Action | None) -> None:
+        """Give an action to the browser, to what we have drawn over the page, or to the page."""
+        if isinstance(action, actions.KeyPress):
+            keys = parse_keys(action.keys)
+            if await shortcuts.press_reserved(self._tabs, keys):
+                return
+            if tab.overlay and not tab.is_blocked and shortcuts.is_browser_key(keys):
+                await shortcuts.press(self._tabs, tab, keys)
+                return
+        if tab.overlay and action:
+            action = await tab.overlay.perform(action)
+        match action:
+            case actions.Click(button="back" | "forward"):
+                await tab.step_history(-1 if action.button == "back" else 1)
+            case actions.Click():
+                await input.click(tab, action.point, action.button.replace("wheel", "middle"), 1, action.keys)
+            case actions.DoubleClick():
+                await input.click(tab, action.point, "left", 2, action.keys)
+            case actions.Move():
+                await input.move(tab, action.point, action.keys)
+            case actions.Scroll():
+                await input.scroll(tab, action.point, Point(x=action.scroll_x, y=action.scroll_y), action.keys)
+            case actions.Drag():
+                await input.drag(
+                    tab, action.path, action.keys, lambda: self._settler.catch_up("pointer", DRAG_PAUSE_SECONDS)
+                )
+            case actions.KeyPress():
+                await shortcuts.press(self._tabs, tab, parse_keys(action.keys))
+            case actions.Type():
+                await Typist(tab, self._settler, action.text).type()
+
+    async def settle(self, before: Action | None = None) -> Effects:
+        self._running()
+        return await self._settler.settle(before)
+
+    async def observe(self) -> Observation:
+        tabs = self._running()
+        if self._events.acting:  # A batch was cut short.
+            await self._settler.settle(None)
+        self._events.surprise, seen_at = None, time.time()
+        frame = await capture(tabs, self._secrets)
+        tab = await tabs.current()
+        self._seen = frame, seen_at
+        self._traffic.end_batch()
+        if not tab.overlay:
+            release(tab)
+        if tab.url != self._location:
+            self._location = tab.url
+            self._events.note("location", "The address is now {}.", tab.url)
+        notes = self._events.take_notes()
+        return Observation(frame, tab.url, (*notes, *self._files.progress()))
+
+    async def text(self) -> str:
+        tab = await self._running().current()
+        for _ in range(3):
+            with contextlib.suppress(UnavailableError):
+                return "\n".join([await world.call("shownText") for world in await worlds(tab)])
+        return ""
+
+    def save_downloads_in(self, folder: Path) -> None:
+        self._files.folder = folder
+
+    @property
+    def allowed_hosts(self) -> tuple[str, ...]:
+        return self.options.allow
+
+    def guard_secret(self, value: str) -> None:
+        self._secrets.guard(value)
+
+    async def type_secret(self, value: str, origins: tuple[str, ...] = ()) -> None:
+        tab = await self._running().current()
+        self._begin()
+        await self._secrets.type(tab, value, (self._origin, *origins))
+
+    async def export_login(self) -> dict[str, Any]:
+        try:
+            return await self._login.export(await self._running().current())
+        except pw.Error:
+            raise DriverError(GONE) from None
+
+    async def restore_login(self, login: dict[str, Any] | None, location: str) -> None:
+        tab = await self._running().current()
+        try:
+            if login:
+                await self._login.restore(tab, login)
+        except (pw.Error, UnavailableError):
+            raise DriverError("The saved login could not be restored. Start a new run.") from None
+        await self._open(location if origin_of(location) else self.options.url or BLANK)
+
+
+async def _clock_offset(page: pw.Page) -> float:
+    """How far another machine's clock is ahead. Erring low makes us follow a little more, never less."""
+    with contextlib.suppress(TimeoutError):
+        return float(await asyncio.wait_for(page.evaluate("Date.now()"), 5)) / 1000 - time.time()
+    return 0

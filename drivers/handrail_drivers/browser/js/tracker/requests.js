@@ -1,0 +1,81 @@
+// fetch, XMLHttpRequest and the reading of their bodies.
+
+const LOAD_PATIENCE = 2500; // What a page asks for as it loads may be a long poll, which nothing tells from slow data.
+const KNOWN_POLL_PATIENCE = 250;
+const CHUNK_PATIENCE = 1200;
+const MAX_ROUNDS = 8;
+
+let unrelatedWrites = []; // requests other than GET, with their causes: the driver sees them all, but not why
+
+function absolute(address) {
+  try { return new URL(address, document.baseURI).href.split('#')[0]; } catch { return ''; }
+}
+
+function noteWrite(url) {
+  if (unrelatedWrites.length > 200) unrelatedWrites = unrelatedWrites.slice(100);
+  unrelatedWrites.push({ url, at: now(), cause: cause() });
+}
+
+function beginRequest(method, address) {
+  const url = absolute(address);
+  const of = cause();
+  if (!/^(GET|HEAD)$/i.test(method)) noteWrite(url);
+  const key = url.slice(0, 300).replace(/\d{6,}/g, ''); // Long numbers are timestamps that defeat a cache.
+  const streak = streakOf(of, key, 2500);
+  // The same request again is a retry, a next step or a long poll. The first two take about as long as before.
+  let patience = streak.rounds ? 2 * streak.took + 500 : Infinity;
+  if (of.load) patience = Math.min(patience, LOAD_PATIENCE);
+  const isPoll = streak.rounds >= MAX_ROUNDS && now() - streak.first > LOOP_LIMIT;
+  const began = now();
+  const item = isPoll ? begin('request', 0, asBackground(of)) : begin('request', patience, of, { key, began });
+  return [item, () => Object.assign(streak, { rounds: streak.rounds + 1, took: now() - began, last: now() })];
+}
+
+const NativeRequest = Request;
+wrap(window, 'fetch', (native, self, args) => {
+  const promise = apply(native, self, args);
+  const [input, options] = args;
+  const request = input instanceof NativeRequest ? input : { url: input, method: 'GET' };
+  return followPromise(promise, ...beginRequest(options?.method ?? request.method, request.url));
+});
+
+wrap(Response.prototype, 'text json blob arrayBuffer bytes formData', (native, self, args) =>
+  followPromise(apply(native, self, args), begin('request', cause().load ? LOAD_PATIENCE : Infinity)));
+
+function followChunk(native, self, args) {
+  const streak = streakOf(cause(), self, Infinity);
+  const item = cause().load ? beginRound('chunk', streak, 0, CHUNK_PATIENCE) : begin('chunk', CHUNK_PATIENCE);
+  return followPromise(apply(native, self, args), item, () => streak.rounds++);
+}
+wrap(ReadableStreamDefaultReader.prototype, 'read', followChunk);
+wrap(Object.getPrototypeOf(new ReadableStream().values()), 'next', followChunk);
+
+wrap(Navigator.prototype, 'sendBeacon', (native, self, args) => {
+  noteWrite(absolute(args[0]));
+  return apply(native, self, args);
+});
+
+const exchanges = new WeakMap();
+onConstruct('XMLHttpRequest', (request) => {
+  listen(request, 'readystatechange progress load error abort timeout loadend', (event) => {
+    const { item, settled } = exchanges.get(request) ?? {};
+    if (!item) return;
+    enter(item.cause);
+    if (request.readyState === 4 && work.has(item)) { settled(); end(item); }
+    if (event.type === 'abort') end(item);
+  });
+});
+wrap(XMLHttpRequest.prototype, 'open', (native, self, args) => {
+  end(exchanges.get(self)?.item);
+  exchanges.set(self, { method: args[0], url: args[1] });
+  return apply(native, self, args);
+});
+wrap(XMLHttpRequest.prototype, 'send', (native, self, args) => {
+  const exchange = exchanges.get(self);
+  if (exchange && !exchange.item) [exchange.item, exchange.settled] = beginRequest(exchange.method, exchange.url);
+  try {
+    return apply(native, self, args);
+  } finally {
+    if (self.readyState === 4) end(exchange?.item); // It was synchronous.
+  }
+});

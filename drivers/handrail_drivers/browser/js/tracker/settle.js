@@ -1,0 +1,114 @@
+// What the driver calls.
+
+let submitted = false;
+let invalid = null;
+let sleeper = 0;
+listen(window, 'submit', (event) => { submitted ||= event.target.method !== 'dialog'; });
+listen(window, 'invalid', (event) => { invalid ??= event.target; });
+
+const pause = (milliseconds) => new NativePromise((resolve) => {
+  const timer = later(resolve, Math.min(milliseconds, 2 ** 30));
+  wake = () => { cancelLater(timer); resolve(); };
+});
+const nextTask = () => postTask(() => {}, { priority: 'user-visible' });
+// Observers of size and visibility run after a frame's callbacks, some of them in a task of their own.
+const afterFrame = () => new NativePromise((resolve) => {
+  const timer = later(resolve, FRAME_PATIENCE / 4);
+  nextFrame(() => later(() => { cancelLater(timer); resolve(); }));
+});
+
+function focusedElement() {
+  const element = document.activeElement;
+  for (const reference of element && !element.matches('input, select, textarea') ? shadowRoots : []) {
+    const inner = reference.deref()?.activeElement;
+    if (inner?.matches('input, select, textarea')) return inner;
+  }
+  return element;
+}
+
+// The last input put the caret in a field or typed there, and it is still there: more text needs nothing else.
+function isMidEntry() {
+  const field = focusedElement();
+  const isText = field?.isContentEditable || field?.matches('textarea, input:read-write');
+  const key = lastInput?.event.key ?? '';
+  return isText && (lastInput?.target === field || field.contains(lastInput?.target)) && (key !== 'Enter' || field.localName !== 'input');
+}
+
+// Resolves once the work begun since `since` is over, as far as the next step needs:
+//   frame    all of it, and the page has drawn
+//   pointer  the same, less animations that only change colours
+//   keys     the same, but if the focus is in a field, no animation at all
+//   text     the same, but in the middle of an entry, only the handling of the last input
+async function settle({ since, changesSince, need, limit, longPolls }) {
+  const deadline = now() + limit;
+  const turn = ++sleeper;
+  const isOurs = (of) => of.born >= since || (changesSince && of.changedAt >= changesSince);
+  const untilOf = (item) => (item.cause.load && longPolls.includes(item.key) ? Math.min(item.until, item.began + KNOWN_POLL_PATIENCE) : item.until);
+  let worked = false;
+  let busy = true;
+  while (now() < deadline && turn === sleeper) {
+    const brief = need === 'text' && isMidEntry();
+    const inField = (need === 'keys' || need === 'text') && focusedElement()?.matches(':read-write');
+    let until = document.readyState === 'loading' ? deadline : 0;
+    for (const item of work) if (isOurs(item.cause) && (!brief || isPrompt(item))) until = Math.max(until, untilOf(item));
+    if (until <= now() && !inField) until = now() + animationsLeft(changesSince ?? since, need !== 'frame');
+    worked ||= latest >= since;
+    latest = 0;
+    if (until > now()) {
+      await pause(Math.min(until, deadline) - now());
+      await nextTask(); // The task that ended the work may be about to begin more.
+      continue;
+    }
+    await (inField || (window !== top && !worked) ? nextTask() : afterFrame());
+    if (latest < since && (inField || !animationsLeft(changesSince ?? since, need !== 'frame'))) {
+      busy = false;
+      break;
+    }
+  }
+  return report(since, need, { worked, busy });
+}
+
+function report(since, need, { worked, busy }) {
+  const outlasted = [...work].filter((item) => item.kind === 'request' && item.cause.born >= since);
+  const field = focusedElement();
+  const result = {
+    worked,
+    busy: busy || outlasted.length > 0 || loopDroppedFor >= since,
+    longPolls: need === 'frame' ? outlasted.filter((item) => item.cause.load && item.key).map((item) => item.key) : [],
+    unrelatedWrites: unrelatedWrites.filter((write) => write.at >= since && write.cause.born < since).map((write) => write.url),
+    submitted,
+    invalid: invalid && invalid === field ? invalid.validationMessage : '',
+    popup: CSS.supports('selector(:open)') && !!field?.matches('select:open, input:open'),
+  };
+  [unrelatedWrites, submitted, invalid] = [[], false, null];
+  for (const item of work) if (item.until < now() && !/timer|frame|idle|request|chunk/.test(item.kind)) work.delete(item);
+  return result;
+}
+
+// Between two keys: run what the first deferred for a moment, and say whether there was any.
+async function drain() {
+  const since = lastInput?.at > now() - 1000 ? lastInput.at : now();
+  const deadline = now() + 100;
+  const isDue = () => [...work].some((item) => item.cause.born >= since && item.until > now() && isPrompt(item));
+  const any = isDue() || promptAt >= since;
+  while (isDue() && now() < deadline) {
+    await pause(deadline - now());
+    await nextTask();
+  }
+  return any;
+}
+
+// Resolves at the next change that is not a clock's or a spinner's, and says whether anything could still cause one.
+const nextChange = (limit) => new NativePromise((resolve) => {
+  const finish = () => {
+    onChange = () => {};
+    cancelLater(timer);
+    resolve(work.size > 0 || connections > 0 || runningAnimations().length > 0 || !!document.querySelector('meta[http-equiv=refresh i], video'));
+  };
+  const timer = later(finish, limit);
+  onChange = finish;
+});
+
+const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
+
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ settle, drain, nextChange, keptKey, restless: restlessRects }) });

@@ -1,0 +1,24 @@
+"""The JavaScript that runs in pages, joined from the files in js/."""
+
+from pathlib import Path
+
+
+def _join(folder: str, *names: str) -> str:
+    root = Path(__file__).with_name("js") / folder
+    return "\n".join((root / f"{name}.js").read_text(encoding="utf-8") for name in names)
+
+
+_TRACKER_KEY = "Symbol.for('handrail')"
+_TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion", "settle")
+
+TRACKER = f"(() => {{ 'use strict'; if (window[{_TRACKER_KEY}]) return;\n{_TRACKER}\n}})()"
+"""Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""
+
+ISOLATED = f"""function (name, ...args) {{ 'use strict'; const api = {{}};
+{_join("isolated", "tree", "describe", "widgets", "secrets")}
+return api[name](this, ...args); }}"""
+"""Runs in a world of its own, which shares the page's elements and none of its scripts."""
+
+
+def tracker_call(name: str, argument_json: str) -> str:
+    return f"window[{_TRACKER_KEY}]?.{name}({argument_json})"

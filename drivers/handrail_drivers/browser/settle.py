@@ -1,0 +1,141 @@
+"""Causal settling: wait for what the actions set off, and for nothing else.
+
+The tracker in each frame (js/tracker) follows scripts, animations and scrolling. `Events` holds what only the browser
+sees: documents, assets, popups and downloads. The page has settled when both are idle at once.
+"""
+
+import time
+from collections import Counter
+from typing import Literal
+
+import playwright.async_api as pw
+
+from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait
+from handrail_drivers.browser.addresses import without_userinfo
+from handrail_drivers.browser.tab import Json, SilentError, Tab, UnavailableError
+from handrail_drivers.browser.tabs import Tabs
+from handrail_drivers.browser.traffic import NAVIGATION_FACTOR
+from handrail_drivers.browser.widgets import take_over_popup
+from handrail_drivers.protocol import Effects
+
+Need = Literal["frame", "pointer", "keys", "text"]
+"""What comes next. `js/tracker/settle.js` says what each of them waits for."""
+
+ANSWER_SECONDS = 0.5
+
+
+def need_of(action: Action | None) -> Need:
+    if action is None or isinstance(action, Wait | Screenshot):
+        return "frame"
+    if isinstance(action, Type):
+        return "keys" if action.text.startswith(("\n", "\r")) else "text"
+    return "keys" if isinstance(action, KeyPress) else "pointer"
+
+
+class Settler:
+    def __init__(self, tabs: Tabs, patience: float) -> None:
+        self._tabs = tabs
+        self._events = tabs.events
+        self._patience = patience
+        self.clock_offset = 0.0
+        """How far the browser's clock is ahead of ours, if it is on another machine."""
+        self._since = 0.0
+        self._changes_since: float | None = None
+        self._long_polls: dict[str, None] = {}
+        self._unrelated_writes: Counter[str] = Counter()
+        self._is_busy = False
+
+    def begin(self, changes_since: float | None = None) -> None:
+        """An action is about to run. With `changes_since`, also follow whatever changed the page after that time."""
+        if not self._events.acting:
+            self._events.acting = True
+            self._since = time.time()
+        self._changes_since = changes_since or self._changes_since
+
+    async def settle(self, before: Action | None) -> Effects:
+        self.begin()
+        await self.catch_up(need_of(before))
+        if before is not None and self._events.interruption:
+            await self.catch_up("frame")  # The batch ends here, so the next thing is a frame.
+        effects = Effects(
+            interruption=self._events.interruption, wrote=bool(self._events.writes - self._unrelated_writes)
+        )
+        self._events.interruption = self._events.surprise = None
+        self._events.writes.clear()
+        self._unrelated_writes.clear()
+        if before is None or effects.interruption:
+            self.end()
+        return effects
+
+    def end(self) -> None:
+        """From here on, whatever is still running is background."""
+        if not self._events.acting:
+            return
+        unfinished = [work for work in self._events.take_unfinished() if isinstance(work, pw.Request)]
+        if not self._tabs.shown.is_blocked:
+            if unfinished:
+                self._events.note("busy", "The page is still loading {}.", without_userinfo(unfinished[0].url))
+            elif self._is_busy:
+                self._events.note(
+                    "busy", "The page was still busy when this screenshot was taken. Wait, if it matters."
+                )
+        self._events.acting, self._changes_since, self._is_busy = False, None, False
+
+    async def catch_up(self, need: Need, seconds: float | None = None) -> None:
+        began, seconds, shown = time.monotonic(), seconds or self._patience, None
+        while True:
+            tab = await self._tabs.current()
+            if tab.is_blocked:
+                return
+            shown = shown or tab.url
+            loads_page = tab.navigating or tab.url != shown
+            deadline = began + seconds * (NAVIGATION_FACTOR if loads_page else 1)
+            if time.monotonic() >= deadline:
+                self._is_busy = True
+                return
+            if self._events.awaited_until > time.monotonic():
+                await self._events.change(min(deadline, self._events.awaited_until))
+            elif tab.navigating or await self._is_settled(tab, need, deadline):
+                return
+
+    async def _is_settled(self, tab: Tab, need: Need, deadline: float) -> bool:
+        count, seconds = self._events.count, deadline - time.monotonic()
+        question = {
+            "since": self.page_time(self._since),
+            "changesSince": self._changes_since and self.page_time(self._changes_since),
+            "need": need,
+            "limit": seconds * 1000,
+            "longPolls": list(self._long_polls),
+        }
+        try:
+            reports = await tab.track("settle", question, seconds + ANSWER_SECONDS)
+        except SilentError:
+            if not tab.navigating and seconds > self._patience / 2 and not await tab.revive():
+                self._tabs.discard(tab, "stopped answering")
+            return False
+        except UnavailableError:  # The document went away; what replaces it is announced next.
+            if count == self._events.count:
+                await self._events.change(time.monotonic() + 0.02)
+            return False
+        self._is_busy = False
+        for report in reports:
+            await self._read(report, tab)
+        # Work in one frame may have sent a message to another that had already answered.
+        crossed = len(reports) > 1 and any(report["worked"] for report in reports)
+        return count == self._events.count and not crossed
+
+    async def _read(self, report: Json, tab: Tab) -> None:
+        self._is_busy |= report["busy"]
+        self._long_polls |= dict.fromkeys(report["longPolls"][: 100 - len(self._long_polls)])
+        self._unrelated_writes.update(report["unrelatedWrites"])
+        if report["submitted"]:
+            self._events.writes["form"] += 1
+        if report["invalid"]:
+            self._events.note(
+                "hint", "The form was not sent. The browser says of the focused field: {}", report["invalid"]
+            )
+        if report["popup"] and not tab.overlay:
+            await take_over_popup(tab)
+
+    def page_time(self, ours: float) -> int:
+        return int((ours + self.clock_offset) * 1000)
