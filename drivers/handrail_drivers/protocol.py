@@ -35,6 +35,9 @@ class Effects(Value):
     wrote: bool = False
     """It submitted a form, or caused a request other than GET or a WebSocket send."""
 
+    def __or__(self, later: "Effects") -> "Effects":
+        return Effects(interruption=self.interruption or later.interruption, wrote=self.wrote or later.wrote)
+
 
 class Driver(Protocol):
     """Any method raises `DriverError` once the screen is gone for good, and none hangs."""

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test lint bench install install-dev
+
+demo: install  ## The main job in a real browser, with a scripted model and no key
+	$(BIN)/handrail demo
+
+test: install-dev  ## Every test
+	$(BIN)/pytest -q -n 3 --dist loadfile
+
+lint: .venv/.dev  ## ruff, mypy and import-linter
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install-dev  ## Every benchmark; run nothing beside it
+	set -e; for name in loop_turn browser_step desktop_step; do $(BIN)/python benchmarks/$$name.py; done
+
+install: .venv/.run
+	@scripts/install-system scripts/packages-run.txt
+
+install-dev: .venv/.dev
+	@scripts/install-system scripts/packages-run.txt scripts/packages-test.txt
+	@command -v npm >/dev/null || echo nodejs npm | scripts/install-system -
+	@tests/drivers/outside/widgets/build.sh
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Handrail needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv | scripts/install-system -
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Handrail and its Python packages in .venv"
+	@$(PIP) --editable .
+	@touch $@
+
+# Only the pages of MiniWoB++ are used, so its dependencies are left out.
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Handrail and the Python packages for its tests in .venv"
+	@$(PIP) --editable '.[dev,host]'
+	@$(PIP) --no-deps miniwob
+	@touch $@ .venv/.run

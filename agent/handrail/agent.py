@@ -1,0 +1,149 @@
+"""`Agent`: checks the options, wires a run's parts together, and sees that every run ends with a whole journal."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Generic
+
+import orjson
+from pydantic import PydanticUserError, TypeAdapter
+
+from handrail import events
+from handrail.options import AgentOptions, Approve
+from handrail.result import Output, Result
+from handrail.run import Run, Setup
+from handrail.runs.journal import Journal, Listener
+from handrail.runs.resume import Past
+from handrail.runs.store import find_run
+from handrail.safety.approval import Approver
+from handrail.safety.outcome import Outcome, OutcomeCheck
+from handrail.safety.secrets import Secrets
+from handrail.tools import by_name
+from handrail_drivers.protocol import Driver, GuardsSecrets, RestrictsHosts
+from handrail_sandbox.errors import UsageError
+
+LONGEST_TASK = 200_000
+
+
+class Agent(Generic[Output]):
+    """Carries out tasks on a driver. Wrong use raises `UsageError`; every other ending is a `Result`."""
+
+    def __init__(
+        self,
+        driver: Driver,
+        *,
+        approve: Approve | Approver | None = None,
+        tools: Iterable[Callable[..., Any]] = (),
+        output_type: type[Output] | None = None,
+        check: OutcomeCheck | None = None,
+        on_event: Listener | None = None,
+        **options: Any,
+    ) -> None:
+        """`options` are the fields of `AgentOptions`. The driver need not have started yet."""
+        approver = approve if callable(approve) else None
+        self.options = AgentOptions.read(**options, **({} if approver or approve is None else {"approve": approve}))
+        secrets = Secrets(self.options)
+        _check_driver(driver, self.options, secrets)
+        self._listeners = [on_event] if on_event else []
+        self._busy = False
+        python_only = {"output_type": output_type, "check": check, "tools": tools}
+        self._setup = Setup(
+            driver=driver,
+            options=self.options,
+            key=self.options.key(),
+            secrets=secrets,
+            approver=approver,
+            tools=by_name(tools),
+            output=_adapter(output_type),
+            outcome=Outcome(driver, self.options, check),
+            python_only=tuple(name for name, given in python_only.items() if given),
+        )
+
+    async def run(self, task: str) -> Result[Output]:
+        return await self._run(task)
+
+    async def resume(self, run: str | Path, reply: str = "") -> Result[Output]:
+        """Carry on a stopped run, under this agent's options. `reply` answers the model's question, or guides it."""
+        with self._alone(), Journal(find_run(run, self.options.runs_dir)) as journal:
+            past = Past.read(journal.folder, reply)
+            _check_guards(past, self._setup)
+            journal.listeners += self._listeners
+            return await Run(self._setup, journal, past.started.task).carry_on(past, reply)
+
+    async def stream(self, task: str) -> AsyncGenerator[events.Event, None]:
+        """Yield the run's events; the last is `Finished`. Closing the stream early interrupts the run."""
+        queue: asyncio.Queue[events.Event | None] = asyncio.Queue()
+        running = asyncio.create_task(self._run(task, queue.put_nowait))
+        running.add_done_callback(lambda _: queue.put_nowait(None))
+        try:
+            while event := await queue.get():
+                if isinstance(event, events.Finished):
+                    await running  # so that a caller who stops here finds the report written and the lock free
+                yield event
+            await running
+        finally:
+            running.cancel()
+            await asyncio.gather(running, return_exceptions=True)
+
+    async def _run(self, task: str, *listeners: Listener) -> Result[Output]:
+        check_task(task)
+        with self._alone(), Journal.create(self.options.runs_dir) as journal:
+            journal.listeners += [*self._listeners, *listeners]
+            return await Run(self._setup, journal, task).begin()
+
+    @contextlib.contextmanager
+    def _alone(self) -> Iterator[None]:
+        if self._busy:
+            raise UsageError("This agent is already running. Runs at the same time each need a driver and an agent.")
+        self._busy = True
+        try:
+            yield
+        finally:
+            self._busy = False
+
+
+def check_task(task: str) -> None:
+    if not task.strip():
+        raise UsageError("The task is empty. Say what the agent should do.")
+    if len(task) > LONGEST_TASK:
+        raise UsageError(f"The task has {len(task):,} characters, and the limit is {LONGEST_TASK:,}.")
+    try:
+        orjson.dumps(task)
+    except TypeError:
+        raise UsageError("The task is not valid UTF-8. Check the terminal's encoding.") from None
+
+
+def _check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
+    if options.web_search and isinstance(driver, RestrictsHosts) and driver.allowed_hosts:
+        raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")
+    if secrets.all and not isinstance(driver, GuardsSecrets):
+        if any(secret.origins for secret in secrets.all.values()):
+            raise UsageError("A desktop has no origins to bind a secret to. Give the name alone.")
+        if not options.unmasked_secrets:
+            raise UsageError(
+                "A desktop cannot mask a secret or check where it is typed, so the model and the saved frames "
+                "may see it. Add --unmasked-secrets to accept that."
+            )
+
+
+def _check_guards(past: Past, setup: Setup) -> None:
+    """A guard must not lapse just because it was not given again."""
+    driver, options = setup.driver, setup.options
+    if past.started.driver_options.get("allow") and not (isinstance(driver, RestrictsHosts) and driver.allowed_hosts):
+        raise UsageError("The run was started with the option allow. Give it again, or give `public`.")
+    for name in set(past.started.python_only) - set(setup.python_only):
+        raise UsageError(f"The run was started with {name}=. Give it to this agent too.")
+    for name in ("confirm", "secret", "totp", "expect", "check_command"):
+        if past.started.options.get(name) and name not in options.model_fields_set:
+            raise UsageError(f"The run was started with the option {name}. Give it again, or give it empty to drop it.")
+
+
+def _adapter(output_type: type[Output] | None) -> TypeAdapter[Output] | None:
+    try:
+        adapter = TypeAdapter(output_type) if output_type else None
+        if adapter:
+            adapter.json_schema()
+    except PydanticUserError:
+        raise UsageError(f"{output_type!r} cannot be an output_type. Use a pydantic model.") from None
+    return adapter

@@ -1,0 +1,1 @@
+"""The Responses wire: types, client, streams, retries and prices."""

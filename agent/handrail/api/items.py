@@ -1,0 +1,132 @@
+"""Typed views of output items. They are for reading: what goes back to the API is the JSON that came."""
+
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+
+from handrail_drivers.actions import Action
+from handrail_drivers.notes import quote
+
+Json = dict[str, Any]
+NullIsEmpty = BeforeValidator(lambda value: value or ())
+
+
+class Wire(BaseModel):
+    """Unknown fields are kept, as attributes and in `model_extra`."""
+
+    model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
+
+
+class SafetyCheck(Wire):
+    id: str
+    code: str | None = None
+    message: str | None = None
+
+
+class UnknownAction(Wire):
+    """An action of a type that we do not know, or one whose fields are wrong."""
+
+    reason: str
+
+
+class Item(Wire):
+    """Also stands for every item of a type that has no class here."""
+
+    type: str
+    id: str | None = None
+    status: str | None = None
+
+
+class ContentPart(Wire):
+    type: str
+    text: str | None = None
+    refusal: str | None = None
+    annotations: Annotated[tuple[Json, ...], NullIsEmpty] = ()
+
+
+class Message(Item):
+    role: str = "assistant"
+    phase: str | None = None
+    content: Annotated[tuple[ContentPart, ...], NullIsEmpty] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text or "" for part in self.content)
+
+    @property
+    def refusal(self) -> str | None:
+        return next((part.refusal or "" for part in self.content if part.type == "refusal"), None)
+
+
+class Reasoning(Item):
+    summary: Annotated[tuple[ContentPart, ...], NullIsEmpty] = ()
+    encrypted_content: str | None = None
+
+
+class ComputerCall(Item):
+    call_id: str
+    action: Any = None
+    actions: Annotated[tuple[Any, ...], NullIsEmpty] = ()
+    pending_safety_checks: Annotated[tuple[SafetyCheck, ...], NullIsEmpty] = ()
+    meta_safety_replay_receipt: str | None = None
+
+    @property
+    def batch(self) -> tuple[Action | UnknownAction, ...]:
+        """The actions in the model's own units, whether they came as `actions` or as a lone `action`."""
+        return tuple(map(read_action, self.actions or ([self.action] if self.action else [])))
+
+
+class FunctionCall(Item):
+    call_id: str
+    name: str
+    arguments: str = ""
+
+
+class CallOutput(Item):
+    call_id: str
+    output: Any = None
+
+
+class WebSearchCall(Item):
+    action: Json | None = None
+    results: Annotated[tuple[Json, ...], NullIsEmpty] = ()
+
+
+class ToolSearch(Item):
+    call_id: str | None = None
+    execution: Literal["server", "client"] | None = None
+
+
+_ITEMS: dict[str, type[Item]] = {
+    "message": Message,
+    "reasoning": Reasoning,
+    "computer_call": ComputerCall,
+    "function_call": FunctionCall,
+    "computer_call_output": CallOutput,
+    "function_call_output": CallOutput,
+    "web_search_call": WebSearchCall,
+    "tool_search_call": ToolSearch,
+    "tool_search_output": ToolSearch,
+}
+
+
+def read_item(item: Json) -> Item:
+    return _ITEMS.get(str(item.get("type")), Item).model_validate(item)
+
+
+@cache
+def _actions() -> TypeAdapter[Action]:
+    return TypeAdapter(Action)
+
+
+def read_action(action: Any) -> Action | UnknownAction:
+    try:
+        return _actions().validate_python(action)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if len(problem["loc"]) < 2:
+            kind = action.get("type") if isinstance(action, dict) else action
+            return UnknownAction(reason=f"{quote(str(kind), 60)} is not an action.")
+        kind, name = problem["loc"][:2]
+        return UnknownAction(reason=f"The {name} of this {kind} action is wrong: {problem['msg']}.")

@@ -1,0 +1,28 @@
+"""Calls the user's approvers, tools and checks, which may be sync or async."""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+
+async def call_back(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """A sync function gets a thread, since the browser's proxy runs on our event loop and must not stall."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*args, **kwargs)
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(function(*args, **kwargs))
+        except BaseException as error:
+            future.set_exception(RuntimeError("it raised StopIteration") if isinstance(error, StopIteration) else error)
+
+    # Not `asyncio.to_thread`: a function that never returns would keep the process from exiting.
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    result = await asyncio.wrap_future(future)
+    return await result if inspect.isawaitable(result) else result

@@ -1,0 +1,127 @@
+"""Two ways to offer the screen to a model. Each turns the model's units into pixels, and a frame into an output."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import ClassVar, Protocol
+
+import orjson
+
+from handrail.api.items import ComputerCall, FunctionCall, Item, Json, SafetyCheck, UnknownAction, read_action
+from handrail.api.providers import Provider
+from handrail_drivers.actions import Action, Drag, Pointer, Scroll, in_words, points
+from handrail_drivers.values import Point, Size
+
+FUNCTION_NAME = "computer"
+GRID = 1000
+NOTCH_PIXELS = 100
+LARGEST_NOTCH = 20
+
+
+@dataclass(frozen=True)
+class ScreenCall:
+    """A batch of actions in pixels, whichever dialect it came in."""
+
+    call_id: str
+    actions: tuple[Action | UnknownAction, ...]
+    checks: tuple[SafetyCheck, ...] = ()
+
+
+class Dialect(Protocol):
+    call_type: ClassVar[str]
+
+    def tool(self) -> Json: ...
+
+    def read(self, item: Item) -> ScreenCall | None:
+        """None unless the item is a call to this tool."""
+
+    def output(self, call: ScreenCall, image_url: str) -> Json:
+        """Answer a call. This acknowledges its checks, so it must have been approved."""
+
+    def in_words(self, action: Action) -> str:
+        """An action in the model's own units."""
+
+
+@dataclass(frozen=True)
+class NativeDialect:
+    provider: Provider
+    call_type: ClassVar[str] = "computer_call"
+
+    def tool(self) -> Json:
+        return {"type": "computer"}
+
+    def read(self, item: Item) -> ScreenCall | None:
+        if not isinstance(item, ComputerCall):
+            return None
+        actions = tuple(_scroll_in_pixels(action, self.provider.largest_notch) for action in item.batch)
+        return ScreenCall(item.call_id, actions, item.pending_safety_checks)
+
+    def output(self, call: ScreenCall, image_url: str) -> Json:
+        screenshot = image("computer_screenshot", image_url, self.provider)
+        output: Json = {"type": "computer_call_output", "call_id": call.call_id, "output": screenshot}
+        if call.checks:
+            output["acknowledged_safety_checks"] = [check.model_dump(exclude_unset=True) for check in call.checks]
+        return output
+
+    def in_words(self, action: Action) -> str:
+        return in_words(action)
+
+
+@dataclass(frozen=True)
+class FunctionDialect:
+    provider: Provider
+    size: Size
+    call_type: ClassVar[str] = "function_call"
+
+    def tool(self) -> Json:
+        tool: Json = orjson.loads(files(__package__).joinpath("computer_function.json").read_bytes())
+        return tool
+
+    def read(self, item: Item) -> ScreenCall | None:
+        if not (isinstance(item, FunctionCall) and item.name == FUNCTION_NAME):
+            return None
+        try:
+            actions = orjson.loads(item.arguments)["actions"]
+        except (ValueError, KeyError, TypeError):
+            actions = None
+        if not isinstance(actions, list):
+            return ScreenCall(item.call_id, (UnknownAction(reason='The arguments must be JSON: {"actions": [...]}.'),))
+        return ScreenCall(item.call_id, tuple(self._in_pixels(read_action(action)) for action in actions))
+
+    def output(self, call: ScreenCall, image_url: str) -> Json:
+        screenshot = image("input_image", image_url, self.provider)
+        return {"type": "function_call_output", "call_id": call.call_id, "output": [screenshot]}
+
+    def in_words(self, action: Action) -> str:
+        return in_words(on_grid(action, self.size))
+
+    def _in_pixels(self, action: Action | UnknownAction) -> Action | UnknownAction:
+        if isinstance(action, UnknownAction):
+            return action
+        for point in points(action):
+            if not (0 <= point.x <= GRID and 0 <= point.y <= GRID):
+                return UnknownAction(reason=f"{point} is outside the screen, whose grid runs from 0 to {GRID}.")
+        moved = _mapped(action, self.size, lambda value, side: min(round(value * side / GRID), side - 1))
+        return _scroll_in_pixels(moved, LARGEST_NOTCH)
+
+
+def on_grid(action: Action, size: Size) -> Action:
+    return _mapped(action, size, lambda value, side: round(value * GRID / side))
+
+
+def image(kind: str, url: str, provider: Provider) -> Json:
+    return {"type": kind, "image_url": url, **({"detail": provider.image_detail} if provider.image_detail else {})}
+
+
+def _mapped(action: Action, size: Size, convert: Callable[[int, int], int]) -> Action:
+    moved = [Point(x=convert(point.x, size.width), y=convert(point.y, size.height)) for point in points(action)]
+    if isinstance(action, Drag):
+        return action.model_copy(update={"path": tuple(moved)})
+    return action.model_copy(update=dict(moved[0])) if isinstance(action, Pointer) else action
+
+
+def _scroll_in_pixels(action: Action | UnknownAction, largest_notch: int) -> Action | UnknownAction:
+    if not isinstance(action, Scroll):
+        return action
+    amounts = {"scroll_x": action.scroll_x, "scroll_y": action.scroll_y}
+    return action.model_copy(update={axis: n * NOTCH_PIXELS for axis, n in amounts.items() if abs(n) <= largest_notch})

@@ -1,0 +1,115 @@
+"""What was done and learned so far, for a model that can no longer see those turns. Built from events alone."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+
+from handrail import events
+from handrail_drivers.actions import Action, Screenshot, Wait
+from handrail_drivers.notes import quote
+
+BUDGET = 16_000
+"""Characters: about 4,000 tokens."""
+RECENT_STEPS = 8
+FACT_LIMIT = 1_500
+
+
+class Rank(IntEnum):
+    """When the digest is full, the lowest rank goes first."""
+
+    ACTION = 0
+    COMMENT = 1
+    FACT = 2
+    RECENT = 3
+    VITAL = 4
+
+
+@dataclass(frozen=True)
+class Entry:
+    step: int
+    rank: Rank
+    text: Callable[[], str]
+    """Late, because the words for an action depend on the dialect in use when they are read."""
+
+
+class Digest:
+    def __init__(self, in_words: Callable[[Action], str]) -> None:
+        self._in_words = in_words
+        self._entries: list[Entry] = []
+        self._running: events.ActionStarted | events.ToolStarted | None = None
+        self._trimmed = False
+
+    def __call__(self, event: events.Event) -> None:
+        match event:
+            case events.ActionStarted() | events.ToolStarted():
+                self._running = event
+            case events.ActionFinished(error=error):
+                self._close(Rank.ACTION, f"failed ({quote(error)})" if error else "done")
+            case events.ToolFinished():
+                self._close(Rank.FACT, f"returned {quote(event.output, FACT_LIMIT)}")
+            case events.Started():
+                self._close(Rank.VITAL, "DOUBTFUL: the run stopped here, so it may or may not have taken effect")
+                if event.reply:
+                    self._add(event.step, Rank.VITAL, f"The user replied: {event.reply}")
+            case events.ApprovalAnswered(answer="declined"):
+                said = f" The user said: {event.note}" if event.note else ""
+                self._add(event.step, Rank.VITAL, f"The user declined your next action, so it did not run.{said}")
+            case _:
+                self._remember(event)
+
+    def render(self, before_step: int | None = None) -> str:
+        """Empty when there is nothing to tell."""
+        entries = [entry for entry in self._entries if before_step is None or entry.step < before_step]
+        kept = _fit(entries, BUDGET)
+        lines = [f"Step {entry.step}: {entry.text()}" for entry in kept]
+        return "\n".join(["(Some older entries are left out.)"] * (self._trimmed or len(kept) < len(entries)) + lines)
+
+    def _remember(self, event: events.Event) -> None:
+        match event:
+            case events.Decided(commentary=said) if said:
+                fact = re.search(r"remember\b.*", said, re.IGNORECASE | re.DOTALL)
+                if fact and fact.start() > FACT_LIMIT // 2:
+                    said = fact[0]
+                self._add(event.step, Rank.FACT if fact else Rank.COMMENT, f"You said {quote(said, FACT_LIMIT)}")
+            case events.Observed():
+                for note in event.notes:
+                    if note.kind in ("location", "download", "upload"):
+                        self._add(event.step, Rank.ACTION if note.kind == "location" else Rank.FACT, str(note))
+
+    def _close(self, rank: Rank, outcome: str) -> None:
+        started, self._running = self._running, None
+        if isinstance(started, events.ToolStarted):
+            self._add(started.step, rank, f"call {started.name} with {quote(started.arguments)}: {outcome}")
+        elif started and not isinstance(started.action, Wait | Screenshot):
+            target = f" on {quote(started.target.name, 60)}" if started.target and started.target.name else ""
+            action = started.action
+            self._append(Entry(started.step, rank, lambda: f"{self._in_words(action)}{target}: {outcome}"))
+
+    def _add(self, step: int, rank: Rank, text: str) -> None:
+        self._append(Entry(step, rank, lambda: text))
+
+    def _append(self, entry: Entry) -> None:
+        self._entries.append(entry)
+        if len(self._entries) > BUDGET // 8:  # far more than can ever be shown
+            self._entries = _fit(self._entries, BUDGET * 2)
+            self._trimmed = True
+
+
+def _fit(entries: list[Entry], budget: int) -> list[Entry]:
+    """The entries that fit, in order. Within a rank the newest stay, but of plain comments also the first."""
+    last = entries[-1].step if entries else 0
+
+    def worth(index: int) -> tuple[int, int]:
+        entry = entries[index]
+        if entry.step > last - RECENT_STEPS:
+            return max(entry.rank, Rank.RECENT), index
+        return entry.rank, max(index, len(entries) - index) if entry.rank is Rank.COMMENT else index
+
+    kept = []
+    for index in sorted(range(len(entries)), key=worth, reverse=True):
+        budget -= len(entries[index].text()) + len("Step 1000: \n")
+        if budget < 0 and entries[index].rank < Rank.VITAL:
+            break
+        kept.append(index)
+    return [entries[index] for index in sorted(kept)]

@@ -1,0 +1,176 @@
+"""What happens in a run. The journal, the logs, the terminal view, the report and `Agent.stream` all read these.
+
+They are also the journal's format: a change that an older reader would misread needs a new `FORMAT` and a migration.
+"""
+
+import time
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from handrail_drivers.actions import Action
+from handrail_drivers.notes import Note
+from handrail_drivers.protocol import Effects
+from handrail_drivers.targets import Target
+from handrail_drivers.values import Size, Value
+
+FORMAT = 1
+
+Status = Literal[
+    "completed",
+    "blocked",
+    "failed",
+    "needs_approval",
+    "declined",
+    "needs_input",
+    "limit",
+    "stuck",
+    "error",
+    "interrupted",
+]
+
+
+class Check(Value):
+    """A reason to ask before acting, from the API or from Handrail."""
+
+    code: str
+    message: str
+
+
+class Happening(Value):
+    at: float = Field(default_factory=time.time)
+    step: int = 0
+    """The model turn that it belongs to; 0 before the first. The journal fills it in."""
+
+
+class Started(Happening):
+    """The first line of a journal, and the first of each resumption."""
+
+    event: Literal["started"] = "started"
+    format: int = FORMAT
+    run_id: str
+    task: str
+    size: Size
+    driver: str
+    driver_options: dict[str, Any] = Field(default_factory=dict)
+    options: dict[str, Any] = Field(default_factory=dict)
+    python_only: tuple[str, ...] = ()
+    """The arguments of `Agent` that cannot be stored, such as `check`. Only Python can give them again."""
+    resumed: bool = False
+    reply: str = ""
+    """What the user said on resuming."""
+
+
+class Observed(Happening):
+    event: Literal["observed"] = "observed"
+    frame: str
+    """Its path within the run's folder."""
+    location: str = ""
+    notes: tuple[Note, ...] = ()
+
+
+class Decided(Happening):
+    """The model answered."""
+
+    event: Literal["decided"] = "decided"
+    commentary: str = ""
+    seconds: float = 0
+
+
+class Spent(Happening):
+    """One response was paid for, whether or not it could be used."""
+
+    event: Literal["spent"] = "spent"
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    """None when the model's price is unknown."""
+
+
+class Retrying(Happening):
+    event: Literal["retrying"] = "retrying"
+    reason: str
+    seconds: float = 0
+
+
+class Restarted(Happening):
+    """A new conversation was opened with the task, a digest and the current screen."""
+
+    event: Literal["restarted"] = "restarted"
+    reason: str
+
+
+class ApprovalAsked(Happening):
+    event: Literal["approval_asked"] = "approval_asked"
+    id: str
+    checks: tuple[Check, ...]
+    actions: tuple[str, ...]
+    """In words."""
+    commentary: str = ""
+    frame: str = ""
+    """The path, within the run's folder, of the screen with the targets marked."""
+
+
+class ApprovalAnswered(Happening):
+    """An answer to the question `id` or, with no id, a standing order that covered the checks."""
+
+    event: Literal["approval_answered"] = "approval_answered"
+    id: str = ""
+    answer: Literal["approved", "declined", "unanswered"]
+    by: str
+    codes: tuple[str, ...] = ()
+    note: str = ""
+
+
+class ActionStarted(Happening):
+    """On disk before the action runs. With no `ActionFinished` after it, the action is doubtful."""
+
+    event: Literal["action_started"] = "action_started"
+    action: Action
+    target: Target | None = None
+
+
+class ActionFinished(Happening):
+    event: Literal["action_finished"] = "action_finished"
+    effects: Effects = Field(default_factory=Effects)
+    error: str = ""
+
+
+class ToolStarted(Happening):
+    """As `ActionStarted`, for one of the user's functions."""
+
+    event: Literal["tool_started"] = "tool_started"
+    name: str
+    arguments: str
+
+
+class ToolFinished(Happening):
+    event: Literal["tool_finished"] = "tool_finished"
+    output: str
+
+
+class Finished(Happening):
+    event: Literal["finished"] = "finished"
+    status: Status
+    text: str
+    output: Any = None
+    cost_usd: float | None = None
+
+
+Event = Annotated[
+    Started
+    | Observed
+    | Decided
+    | Spent
+    | Retrying
+    | Restarted
+    | ApprovalAsked
+    | ApprovalAnswered
+    | ActionStarted
+    | ActionFinished
+    | ToolStarted
+    | ToolFinished
+    | Finished,
+    Field(discriminator="event"),
+]

@@ -1,0 +1,60 @@
+"""The loop: observe, decide, approve, act, record. It ends when a step raises `Stop`."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from handrail.calls import Calls, only_looks, watches_screen
+from handrail.conversation.conversation import Conversation, Turn
+from handrail.conversation.ending import Ending
+from handrail.conversation.model import Model
+from handrail.runs.login import Login
+from handrail.safety.approval import Redirected
+from handrail.safety.progress import Progress
+from handrail.screen import Screen
+
+
+@dataclass(frozen=True)
+class Loop:
+    screen: Screen
+    conversation: Conversation
+    model: Model
+    calls: Calls
+    ending: Ending
+    progress: Progress
+    login: Login
+
+    async def run(self, notes: Sequence[str] = ()) -> NoReturn:
+        seen = await self.screen.observe()
+        self.conversation.open(seen, notes)
+        self.progress.judge(seen.frame)
+        while True:
+            turn = await self._decide()
+            if not turn.calls:
+                correction = self.ending.read(turn)
+                self.conversation.record(turn, {}, await self.screen.observe(), [correction])
+                continue
+            self.ending.went_on()
+            try:
+                screen_holds = await self.calls.approve(turn)
+                outputs = await self.calls.act(turn, screen_holds=screen_holds)
+            except Redirected:
+                self.conversation.restart("a call was declined with a note", await self.screen.observe())
+                continue
+            seen = await self.screen.observe()
+            await self.login.save_after(outputs.effects)
+            notes = self.progress.judge(seen.frame, only_waited=only_looks(turn)) if watches_screen(turn) else []
+            self.conversation.record(turn, outputs.texts, seen, notes)
+
+    async def _decide(self) -> Turn:
+        """The screen is idle while the model thinks, which is when stuck detection can study it for free."""
+        review = asyncio.create_task(self.progress.review())
+        try:
+            turn = await self.model.decide()
+            if turn.calls:
+                await review
+            return turn
+        finally:
+            review.cancel()
+            await asyncio.gather(review, return_exceptions=True)

@@ -1,0 +1,141 @@
+"""The options of an agent. Each field is a keyword of `Agent`, a flag of `handrail run` and a `HANDRAIL_` variable."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic.json_schema import SkipJsonSchema
+from pydantic_settings import NoDecode
+
+from handrail.api.models import DEFAULT_MODEL, PRICES, Price
+from handrail.api.providers import PROVIDERS, Provider, ProviderName, find_provider
+from handrail_drivers.options import Options
+from handrail_sandbox.errors import UsageError
+
+Approve = Literal["ask", "routine", "all"]
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)]
+
+
+def _default_runs_dir() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "handrail" / "runs"
+
+
+def _api_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url):
+        raise ValueError("give a URL such as https://api.meta.ai/v1")
+    if parts.username:
+        raise ValueError("put the key in MODEL_API_KEY, not in the URL")
+    return url
+
+
+def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    return patterns
+
+
+def _not_blank(texts: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(text.strip() for text in texts):
+        raise ValueError("the text is empty, so it would check nothing")
+    return texts
+
+
+def _price(value: Any) -> Any:
+    parts = value.split(",") if isinstance(value, str) else value
+    if parts is not None and (len(parts) != 3 or not all(float(part) >= 0 for part in parts)):
+        raise ValueError("give three numbers: INPUT,CACHED,OUTPUT")
+    return parts
+
+
+class StoreOptions(Options):
+    runs_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=_default_runs_dir, description="The folder of runs. By default, in your state folder."
+    )
+
+
+class ModelOptions(Options):
+    api_key: SkipJsonSchema[SecretStr | None] = Field(None, exclude=True)
+    base_url: Annotated[str, AfterValidator(_api_url)] = Field(
+        "https://api.meta.ai/v1", description="The Responses API to call."
+    )
+    model: str = Field(DEFAULT_MODEL, min_length=1, description="The model's name.")
+    provider: ProviderName | None = Field(None, description="Whose rules the API follows, if its URL does not tell.")
+    dialect: Literal["auto", "native", "function"] = Field(
+        "auto", description="Offer the screen as the native computer tool, or as a function tool."
+    )
+    state: Literal["stateless", "server"] = Field("stateless", description="Who keeps the conversation.")
+    effort: Literal["minimal", "low", "medium", "high", "xhigh", "max"] = Field("low", description="Reasoning effort.")
+    instructions: str = Field("", description="Text to add to the system prompt.")
+    web_search: bool = Field(False, description="Let the model search the web. Not with --allow.")
+    stream: bool = Field(True, description="Stream responses.")
+    request_timeout: float = Field(60, gt=0, description="Seconds before a request is given up and sent again.")
+    retry_waits: tuple[Annotated[float, Field(ge=0)], ...] = Field(
+        (1, 3, 8, 18), description="Seconds before each further try of a failed request."
+    )
+    price: Annotated[Price | None, NoDecode, BeforeValidator(_price)] = Field(
+        None, description="USD per million tokens as INPUT,CACHED,OUTPUT, for a model of unknown price."
+    )
+
+    @property
+    def profile(self) -> Provider:
+        return PROVIDERS[self.provider] if self.provider else find_provider(self.base_url, self.model)
+
+    @property
+    def known_price(self) -> Price | None:
+        return self.price or PRICES.get(self.model)
+
+    def key(self) -> str:
+        key = (self.api_key.get_secret_value() if self.api_key else os.environ.get("MODEL_API_KEY", "")).strip()
+        if not key:
+            raise UsageError("No API key. Set MODEL_API_KEY, or try `handrail demo`, which needs none.")
+        if not re.fullmatch(r"[!-~]+", key):
+            raise UsageError(
+                "The API key holds a space or a character that no key has. Copy it to MODEL_API_KEY again."
+            )
+        return key
+
+
+class SecretOptions(Options):
+    secret: Texts = Field(
+        (), description="An environment variable that is typed for {{NAME}}. NAME@ORIGIN allows a further origin."
+    )
+    totp: Texts = Field((), description="Like --secret, but the variable holds a TOTP seed and the code is typed.")
+    unmasked_secrets: bool = Field(False, description="Allow secrets on a desktop, where frames may show them.")
+
+
+class ApprovalOptions(Options):
+    approve: Approve = Field("ask", description="Which safety checks pass without a person: none, routine or all.")
+    confirm: Annotated[Texts, AfterValidator(_patterns)] = Field(
+        (), description="Always ask before activating a control whose name matches this regular expression."
+    )
+    wait_approval: float = Field(0, ge=0, description="Seconds to wait for `handrail approve` or `handrail decline`.")
+
+
+class LimitOptions(Options):
+    max_steps: int = Field(100, ge=1, description="The most model turns.")
+    max_cost: float = Field(25, gt=0, allow_inf_nan=False, description="The most to spend, in USD.")
+    max_seconds: float = Field(3600, gt=0, allow_inf_nan=False, description="The longest to work.")
+
+
+class CheckOptions(Options):
+    expect: Annotated[Texts, AfterValidator(_not_blank)] = Field(
+        (), description="Text that the page must show at the end, or the run has failed."
+    )
+    check_command: str | None = Field(None, description="A command that must exit with 0 at the end.")
+
+
+class AgentOptions(CheckOptions, LimitOptions, SecretOptions, ApprovalOptions, ModelOptions, StoreOptions):
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if "max_cost" in self.model_fields_set and not self.known_price:
+            raise ValueError(f"--max-cost needs the price of {self.model}. Give --price INPUT,CACHED,OUTPUT")
+        if self.state == "server" and not self.profile.stores:
+            raise ValueError("This provider stores no responses. Leave out --state server")
+        return self

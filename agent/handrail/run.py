@@ -1,0 +1,191 @@
+"""One run, from its first journal line to its report."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from handrail import events
+from handrail.api.client import Client
+from handrail.api.retries import Retries
+from handrail.calls import Calls
+from handrail.conversation.conversation import Brief, Conversation
+from handrail.conversation.ending import Ending
+from handrail.conversation.model import Model
+from handrail.executor import Executor
+from handrail.loop import Loop
+from handrail.options import AgentOptions
+from handrail.result import Result, Stop
+from handrail.runs.journal import Journal
+from handrail.runs.login import Login
+from handrail.runs.report import write_report
+from handrail.runs.resume import RESUMED, Past
+from handrail.safety.approval import Approvals, Approver
+from handrail.safety.gate import Gate
+from handrail.safety.limits import Limits
+from handrail.safety.outcome import Outcome
+from handrail.safety.progress import Progress
+from handrail.safety.secrets import Secrets
+from handrail.screen import Screen
+from handrail.tools import Tool
+from handrail_drivers.protocol import Driver, SavesDownloads
+from handrail_sandbox.errors import ApiError, HandrailError, StorageError, UsageError
+
+SAVE_LOGIN_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What an agent's runs share, checked before any of them starts."""
+
+    driver: Driver
+    options: AgentOptions
+    key: str
+    secrets: Secrets
+    approver: Approver | None
+    tools: Mapping[str, Tool[..., Any]]
+    output: TypeAdapter[Any] | None
+    outcome: Outcome
+    python_only: tuple[str, ...]
+
+
+class Run:
+    def __init__(self, setup: Setup, journal: Journal, task: str) -> None:
+        self._setup = setup
+        self._journal = journal
+        self._task = setup.secrets.redact(task)
+        self._cost = 0.0 if setup.options.known_price else None
+        self._login = Login(setup.driver, journal.folder, setup.secrets)
+        self._limits = Limits(setup.options, setup.options.known_price)
+        brief = Brief(
+            task=self._task,
+            size=setup.driver.size,
+            functions=tuple(tool.definition for tool in setup.tools.values()),
+            placeholders=tuple(secret.placeholder for secret in setup.secrets.all.values()),
+            output_schema=orjson.dumps(setup.output.json_schema()).decode() if setup.output else "",
+        )
+        self._conversation = Conversation(brief, setup.options, journal)
+        journal.listeners[:0] = [self._count_cost, self._limits, self._conversation.digest]
+
+    async def begin(self) -> Result[Any]:
+        return await self._finish(None, "")
+
+    async def carry_on(self, past: Past, reply: str) -> Result[Any]:
+        for event in past.history:
+            self._count_cost(event)
+            self._conversation.digest(event)
+        self._journal.step = past.history[-1].step
+        return await self._finish(past, reply)
+
+    async def _finish(self, past: Past | None, reply: str) -> Result[Any]:
+        try:
+            self._record_start(resumed=past is not None, reply=reply)
+            stop = await self._work(past)
+        except UsageError as error:
+            await self._end(Stop("error", str(error)))
+            raise
+        except HandrailError as error:
+            stop = Stop("error", str(error))
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            await self._end(Stop("interrupted", "The run was interrupted. It can be resumed."))
+            raise
+        except Exception as error:
+            await self._end(Stop("error", f"The run ended on an unexpected {error!r}."))
+            raise
+        return await self._end(stop)
+
+    async def _work(self, past: Past | None) -> Stop:
+        setup, options = self._setup, self._setup.options
+        if isinstance(setup.driver, SavesDownloads):
+            setup.driver.save_downloads_in(self._journal.folder / "downloads")
+        retries = Retries(options.retry_waits, self._note_retry)
+        client = Client(
+            options.base_url, setup.key, provider=options.profile, timeout=options.request_timeout, retries=retries
+        )
+        loop = self._wire(client)
+        try:
+            async with client:
+                if past:
+                    await self._login.restore(past.location)
+                await loop.run([RESUMED] if past else [])
+        except Stop as stop:
+            if not loop.screen.is_journalled:
+                await loop.screen.observe()
+            if stop.status == "completed" and (failure := await setup.outcome.failure()):
+                return Stop(
+                    "failed", f"The model said that it was done, but {failure.rstrip('.')}. It said: {stop.text}"
+                )
+            return stop
+
+    def _wire(self, client: Client) -> Loop:
+        setup, options, journal, limits = self._setup, self._setup.options, self._journal, self._limits
+        screen = Screen(setup.driver, journal, setup.secrets)
+        approvals = Approvals(options, setup.approver, screen, journal, limits)
+        executor = Executor(
+            screen, journal, Gate(options.confirm, approvals) if options.confirm else None, limits.check_time
+        )
+        return Loop(
+            screen=screen,
+            conversation=self._conversation,
+            model=Model(client, self._conversation, options, journal, limits, setup.secrets.redact),
+            calls=Calls(setup.tools, approvals, executor, screen, journal, limits),
+            ending=Ending(setup.output),
+            progress=Progress(screen),
+            login=self._login,
+        )
+
+    def _record_start(self, *, resumed: bool, reply: str) -> None:
+        driver, redact = self._setup.driver, self._setup.secrets.redact_data
+        started = events.Started(
+            run_id=self._journal.folder.name,
+            task=self._task,
+            size=driver.size,
+            driver=type(driver).__name__.lower(),
+            driver_options=redact(_given(getattr(driver, "options", None))),
+            options=redact(_given(self._setup.options, "runs_dir", "wait_approval")),
+            python_only=self._setup.python_only,
+            resumed=resumed,
+            reply=redact(reply),
+        )
+        self._journal.record(started, durable=True)
+
+    async def _end(self, stop: Stop) -> Result[Any]:
+        journal, text = self._journal, self._redact(stop.text, key_too=stop.status == "error")
+        cost = self._cost and round(self._cost, 6)
+        output = self._setup.secrets.redact_data(to_jsonable_python(stop.output))
+        finished = events.Finished(status=stop.status, text=text, output=output, cost_usd=cost, step=journal.step)
+        try:
+            journal.record(finished, durable=True)
+        except StorageError:
+            journal.announce(finished)  # the caller still learns how it ended
+        with contextlib.suppress(StorageError, UsageError, TimeoutError):
+            write_report(journal.folder)
+            if stop.status == "completed":
+                self._login.forget()
+            else:
+                await asyncio.wait_for(self._login.save(), SAVE_LOGIN_SECONDS)
+        return Result(stop.status, text, stop.output, journal.step, cost, journal.folder.name, journal.folder)
+
+    def _note_retry(self, error: ApiError, seconds: float) -> None:
+        self._journal.record(events.Retrying(reason=self._redact(str(error), key_too=True), seconds=seconds))
+
+    def _redact(self, text: str, *, key_too: bool) -> str:
+        """Servers echo a refused key in their errors. A stand-in such as `test` is left, as it may be a word."""
+        key = self._setup.key
+        return self._setup.secrets.redact(text.replace(key, "[the key]") if key_too and len(key) >= 8 else text)
+
+    def _count_cost(self, event: events.Event) -> None:
+        if isinstance(event, events.Spent) and self._cost is not None:
+            self._cost += event.cost_usd or 0
+
+
+def _given(options: BaseModel | None, *left_out: str) -> dict[str, Any]:
+    """The options that were set, for a resumption to take up. A password in a URL is not kept."""
+    given = options.model_dump(mode="json", exclude_unset=True, exclude=set(left_out)) if options else {}
+    return {name: re.sub(r"(?<=://)[^/\s]*@", "", v) if isinstance(v, str) else v for name, v in given.items()}

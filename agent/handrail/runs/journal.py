@@ -1,0 +1,163 @@
+"""A run's folder: `journal.jsonl`, written ahead of each action, and frames named by their content."""
+
+import contextlib
+import fcntl
+import hashlib
+import logging
+import os
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import orjson
+import structlog
+from pydantic import TypeAdapter, ValidationError
+
+from handrail.events import FORMAT, Event, Started
+from handrail_drivers.protocol import Frame
+from handrail_sandbox.errors import StorageError, UsageError
+
+JOURNAL = "journal.jsonl"
+Listener = Callable[[Event], None]
+
+_logger = logging.getLogger("handrail")
+_log = structlog.wrap_logger(_logger, processors=[structlog.processors.JSONRenderer()])
+
+
+class Journal:
+    """The writing end. It holds the run's lock, which the system releases however the process ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.step = 0
+        self.listeners: list[Listener] = []
+        with _storing(folder):
+            self._file = os.open(folder / JOURNAL, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        if not _lock(self._file):
+            os.close(self._file)
+            raise UsageError(f"Run {folder.name} is in use by another process. Wait for it to end, or stop it.")
+        # A crash can tear the last line. It was never acted on, since an action waits for its whole line.
+        self._length = (folder / JOURNAL).read_bytes().rfind(b"\n") + 1
+        os.ftruncate(self._file, self._length)
+
+    @classmethod
+    def create(cls, runs_dir: Path) -> Self:
+        folder = runs_dir / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+        try:
+            runs_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700)
+        except OSError as error:
+            raise UsageError(f"Cannot keep runs in {runs_dir}: {error.strerror}. Choose another --runs-dir.") from None
+        return cls(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self._file)
+
+    def record(self, event: Event, *, durable: bool = False) -> None:
+        """Append an event and tell the listeners. A durable one outlasts a power cut."""
+        event = event.model_copy(update={"step": self.step})
+        line = event.model_dump_json().encode() + b"\n"
+        with _storing(self.folder):
+            try:
+                rest = line
+                while rest:
+                    rest = rest[os.write(self._file, rest) :]
+                if durable:
+                    os.fsync(self._file)
+            except OSError:
+                os.ftruncate(self._file, self._length)
+                raise
+        self._length += len(line)
+        self.announce(event)
+
+    def announce(self, event: Event) -> None:
+        if _logger.isEnabledFor(logging.INFO):
+            _log.info(**{**event.model_dump(mode="json"), "run_id": self.folder.name})
+        for listener in self.listeners:
+            listener(event)
+
+    def save_frame(self, frame: Frame) -> str:
+        name = f"frames/{hashlib.sha256(frame.data).hexdigest()[:24]}.{frame.format}"
+        if not (self.folder / name).exists():
+            write_private(self.folder / name, frame.data)
+        return name
+
+
+def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:
+    """Write a file for the owner alone, whole or not at all. Without `replace`, the first writer wins."""
+    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
+    try:
+        with _storing(path.parent):
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(data)
+            if replace:
+                partial.replace(path)
+            else:
+                with contextlib.suppress(FileExistsError):
+                    path.hardlink_to(partial)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_journal(folder: Path) -> list[Event]:
+    """Every whole line. Safe while the run is live."""
+    lines = (folder / JOURNAL).read_bytes().split(b"\n")[:-1]
+    events = [read_line(line, folder, number) for number, line in enumerate(lines, 1)]
+    if not events or not isinstance(events[0], Started):
+        raise UsageError(f"Run {folder.name} ended before it had started, so it holds nothing. Run the task again.")
+    return events
+
+
+def read_line(line: bytes, folder: Path, number: int | str) -> Event:
+    try:
+        data = orjson.loads(line)
+        version = data.get("format") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise UsageError(
+                f"Run {folder.name} has journal format version {version}, and this Handrail reads up to {FORMAT}. "
+                "Upgrade Handrail."
+            )
+        return _events().validate_python(data)
+    except (orjson.JSONDecodeError, ValidationError):
+        raise UsageError(f"Line {number} of {folder / JOURNAL} is damaged. Restore the file from a copy.") from None
+
+
+def is_live(folder: Path) -> bool:
+    with (folder / JOURNAL).open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def _lock(file: int) -> bool:
+    for _ in range(5):  # `is_live` in another process holds the lock for an instant
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.01)
+    return False
+
+
+@cache
+def _events() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)
+
+
+@contextlib.contextmanager
+def _storing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write to {folder}: {error.strerror}. The run stopped before its next action. "
+            "Make room on the disk, then resume it."
+        ) from None

@@ -1,0 +1,1 @@
+"""The guards: approval, the confirm gate, secrets, limits, stuck detection and outcome checks."""

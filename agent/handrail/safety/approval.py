@@ -1,0 +1,126 @@
+"""Approval comes before the effect: a standing order, or else an answer from a person or the user's function."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
+
+from handrail import events
+from handrail.callbacks import call_back
+from handrail.options import ApprovalOptions
+from handrail.result import Stop
+from handrail.runs.journal import Journal
+from handrail.safety.answers import Answer, Mailbox, Question
+from handrail.safety.limits import Limits
+from handrail.safety.prompt import ask_terminal, has_terminal
+from handrail.safety.sighting import Sighting
+from handrail.screen import Screen
+from handrail_drivers.actions import Action, Type, in_words
+from handrail_drivers.notes import QUOTE_LIMIT, quote
+from handrail_drivers.targets import Target
+
+ROUTINE = events.Check(code="computer_action_requires_confirmation", message="Review this before it runs.")
+CONFIRM_CODE = "handrail_confirm"
+
+Approver = Callable[[Question], bool | Answer | Awaitable[bool | Answer]]
+
+
+class Redirected(Exception):
+    """A call was declined with a note. It is never answered: the run goes on in a new conversation."""
+
+
+class Approvals:
+    def __init__(
+        self, options: ApprovalOptions, approver: Approver | None, screen: Screen, journal: Journal, limits: Limits
+    ) -> None:
+        self._standing = "ask" if approver else options.approve
+        self._wait = options.wait_approval
+        self._approver = approver
+        self._screen = screen
+        self._journal = journal
+        self._limits = limits
+        self.commentary = ""
+        """What the model said with the calls now being judged."""
+
+    async def require(self, checks: Sequence[events.Check], actions: Sequence[Action] = (), call: str = "") -> bool:
+        """Get approval for `actions`, or for the function `call`. Raises `Stop` or `Redirected` without it.
+
+        False means that it was given, but for a screen that has changed since.
+        """
+        codes = tuple(check.code for check in checks)
+        if all(map(self._is_standing, codes)):
+            self._journal.record(
+                events.ApprovalAnswered(answer="approved", by=f"--approve {self._standing}", codes=codes)
+            )
+            return True
+        sighting = await Sighting.take(self._screen, actions)
+        words = (call,) if call else tuple(map(self._in_words, sighting.actions, sighting.targets))
+        frame = self._journal.save_frame(await asyncio.to_thread(sighting.marked))
+        asked = events.ApprovalAsked(
+            id=secrets.token_hex(6), checks=tuple(checks), actions=words, commentary=self.commentary, frame=frame
+        )
+        self._journal.record(asked)
+        question = Question(
+            asked.checks, sighting.actions, words, self.commentary, sighting.seen.location, self._journal.folder / frame
+        )
+        mailbox = Mailbox(self._journal.folder, asked.id)
+        self._heed(asked, mailbox.post(await self._first_answer(question, mailbox)))
+        return not actions or await sighting.still_holds(self._screen)
+
+    def _is_standing(self, code: str) -> bool:
+        if code == CONFIRM_CODE:
+            return False
+        return self._standing == "all" or (self._standing == "routine" and code == ROUTINE.code)
+
+    async def _first_answer(self, question: Question, mailbox: Mailbox) -> Answer | None:
+        askers: list[Awaitable[Answer | None]] = [mailbox.wait()] if self._wait else []
+        if self._approver:
+            askers.append(self._ask_approver(self._approver, question))
+        elif has_terminal():
+            askers.append(ask_terminal(question))
+        if not askers:
+            return None
+        tasks = [asyncio.ensure_future(asker) for asker in askers]
+        try:
+            if self._approver and not self._wait:  # nothing else would end the wait for a function that hangs
+                async with self._limits.in_time():
+                    return await tasks[0]
+            with self._limits.paused():
+                done, _ = await asyncio.wait(tasks, timeout=self._wait or None, return_when=asyncio.FIRST_COMPLETED)
+            return done.pop().result() if done else None
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _ask_approver(self, approver: Approver, question: Question) -> Answer:
+        name = getattr(approver, "__name__", type(approver).__name__)
+        try:
+            answer = await call_back(approver, question)
+        except Exception as error:
+            return Answer(approved=False, by=f"{name}, which raised {error!r}")
+        return answer if isinstance(answer, Answer) else Answer(approved=answer is True, by=name)
+
+    def _heed(self, asked: events.ApprovalAsked, answer: Answer | None) -> None:
+        verdict: Literal["approved", "declined", "unanswered"]
+        verdict = "unanswered" if answer is None else "approved" if answer.approved else "declined"
+        by, note = map(self._screen.secrets.redact, (answer.by, answer.note) if answer else ("", ""))
+        codes = tuple(check.code for check in asked.checks)
+        self._journal.record(events.ApprovalAnswered(id=asked.id, answer=verdict, by=by, codes=codes, note=note))
+        what = "; ".join(asked.actions)[:QUOTE_LIMIT]
+        if answer is None:
+            mode = "" if CONFIRM_CODE in codes or set(codes) != {ROUTINE.code} else ", or with --approve routine"
+            raise Stop(
+                "needs_approval",
+                f"This needs approval ({', '.join(dict.fromkeys(codes))}) and did not run: {what}. "
+                f"Resume the run on a terminal, or with --wait-approval SECONDS{mode}.",
+            )
+        if not answer.approved:
+            raise Redirected if note else Stop("declined", f"Declined by {by}, so this did not run: {what}.")
+        if answer.routine_too and self._standing == "ask":
+            self._standing = "routine"
+
+    def _in_words(self, action: Action, target: Target | None) -> str:
+        action = self._screen.secrets.redact_value(action)
+        # Nothing that would be typed is hidden from whoever approves it.
+        words = f"type {quote(action.text, len(action.text))}" if isinstance(action, Type) else in_words(action)
+        return f"{words} on {target.role} {quote(target.name, 80)}" if target and target.name else words

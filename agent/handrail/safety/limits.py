@@ -1,0 +1,68 @@
+"""Limits on steps, cost and time. Each `run` or `resume` gets them afresh."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Iterator
+
+from handrail import events
+from handrail.api.models import Price
+from handrail.options import LimitOptions
+from handrail.result import Stop
+
+FIRST_TURN_TOKENS = (4500, 0, 200)
+
+
+class Limits:
+    def __init__(self, options: LimitOptions, price: Price | None) -> None:
+        self._options = options
+        self._deadline = time.monotonic() + options.max_seconds
+        self._steps = 0
+        self._spent = 0.0
+        self._dearest = price.of(*FIRST_TURN_TOKENS) if price else 0.0
+
+    def __call__(self, event: events.Event) -> None:
+        if isinstance(event, events.Decided):
+            self._steps += 1
+        elif isinstance(event, events.Spent) and event.cost_usd:
+            self._spent += event.cost_usd
+            self._dearest = max(self._dearest, event.cost_usd)
+
+    def check_before_request(self) -> None:
+        """The next response is taken to cost as much as the dearest so far."""
+        self.check_time()
+        if self._steps >= self._options.max_steps:
+            raise _reached(f"{self._options.max_steps} steps", "--max-steps")
+        if self._spent + self._dearest > self._options.max_cost:
+            raise _reached(f"${self._options.max_cost:g}, which the next step could pass,", "--max-cost")
+
+    def check_time(self) -> None:
+        if time.monotonic() >= self._deadline:
+            raise self._out_of_time()
+
+    @contextlib.asynccontextmanager
+    async def in_time(self) -> AsyncIterator[None]:
+        timeout = asyncio.timeout(self._deadline - time.monotonic())
+        try:
+            async with timeout:
+                yield
+        except TimeoutError:
+            if timeout.expired():
+                raise self._out_of_time() from None
+            raise
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Time spent waiting for a person is not the run's."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._deadline += time.monotonic() - started
+
+    def _out_of_time(self) -> Stop:
+        return _reached(f"{self._options.max_seconds:g} seconds", "--max-seconds")
+
+
+def _reached(limit: str, flag: str) -> Stop:
+    return Stop("limit", f"The limit of {limit} was reached. Resume the run, with a higher {flag} if it needs more.")

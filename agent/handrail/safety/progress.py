@@ -1,0 +1,84 @@
+"""Stuck detection. A step makes progress if it leads to a screen that was not seen lately."""
+
+import asyncio
+from collections import deque
+
+from handrail.result import Stop
+from handrail.safety import pixels
+from handrail.screen import Screen
+from handrail_drivers.protocol import Frame
+
+WARN_AFTER = 4
+STUCK_AFTER = 9
+MEMORY = 16
+REVIEW_EVERY = 4
+WARNING = (
+    f"Your last {WARN_AFTER} steps made no progress: the screen did not change, or went back to an earlier state. "
+    "Try another way, or finish with BLOCKED."
+)
+
+
+class Progress:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._frames: deque[Frame] = deque(maxlen=MEMORY)
+        self._prints: deque[bytes] = deque(maxlen=MEMORY)
+        self._moving: pixels.Cells = frozenset()
+        self._ours: pixels.Cells = frozenset()
+        self._idle = 0
+        self._unreviewed = 0
+        self._warned = False
+
+    def judge(self, frame: Frame, *, only_waited: bool = False) -> list[str]:
+        """Take the frame after a step. Returns the warning when it is due, and raises `Stop` when it did not help."""
+        if only_waited and self._frames and frame != self._frames[-1]:
+            return []  # a progress bar moves by itself, and is worth waiting for
+        self._count(frame)
+        self._unreviewed += 1
+        if self._idle < WARN_AFTER:
+            self._warned = False
+        elif not self._warned:
+            self._warned = True
+            return [WARNING]
+        elif self._idle >= STUCK_AFTER:
+            raise Stop("stuck", f"The screen showed no progress for {self._idle} steps. See the report for where.")
+        return []
+
+    async def review(self) -> None:
+        """A clock or a spinner makes every frame new. Look for one now and then, while the model is thinking."""
+        if self._unreviewed < REVIEW_EVERY:
+            return
+        self._unreviewed = 0
+        suspects = await asyncio.to_thread(self._always_changing)
+        if not suspects:
+            return
+        moving = await pixels.moving_cells(self._screen.frame, explaining=suspects)
+        self._ours |= suspects - moving
+        if moving - self._moving:
+            self._moving |= moving
+            await asyncio.to_thread(self._recount)
+
+    def _always_changing(self) -> pixels.Cells:
+        """The cells that changed, if they are much the same ones step after step and not yet accounted for."""
+        first, middle, last = (self._frames[index] for index in (-REVIEW_EVERY, -REVIEW_EVERY // 2, -1))
+        if middle in (first, last):
+            return frozenset()
+        image = pixels.decode(middle)
+        late = pixels.changed_cells(image, pixels.decode(last)) - self._moving - self._ours
+        if not late or len(late) * pixels.CELL**2 > image.width * image.height / 8:
+            return frozenset()
+        early = pixels.changed_cells(pixels.decode(first), image) - self._moving - self._ours
+        return early | late if len(early & late) * 3 >= len(early | late) else frozenset()
+
+    def _count(self, frame: Frame) -> None:
+        seen = pixels.fingerprint(frame, self._moving)
+        self._idle = self._idle + 1 if seen in self._prints else 0
+        self._frames.append(frame)
+        self._prints.append(seen)
+
+    def _recount(self) -> None:
+        frames = list(self._frames)
+        self._frames.clear()
+        self._prints.clear()
+        for frame in frames:
+            self._count(frame)

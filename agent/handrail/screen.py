@@ -1,0 +1,68 @@
+"""The driver as the rest of a run sees it: nothing that comes through here holds a secret."""
+
+from handrail import events
+from handrail.runs.journal import Journal
+from handrail.safety.secrets import Secret, Secrets
+from handrail_drivers.actions import Action, Type
+from handrail_drivers.notes import Note
+from handrail_drivers.protocol import Driver, Frame, GuardsSecrets, Observation
+from handrail_drivers.targets import Target
+
+
+class Screen:
+    def __init__(self, driver: Driver, journal: Journal, secrets: Secrets) -> None:
+        self.driver = driver
+        self.secrets = secrets
+        self._journal = journal
+        self._notes: list[Note] = []
+        self._latest: Observation | None = None
+        self.is_journalled = True
+        """False from an action until the next `observe`."""
+        if isinstance(driver, GuardsSecrets):
+            for secret in secrets.all.values():
+                driver.guard_secret(secret.stored)
+
+    def note(self, note: Note) -> None:
+        """Add a note to the next observation."""
+        self._notes.append(self.secrets.redact_value(note))
+
+    async def observe(self) -> Observation:
+        """Take the frame that ends a step, with all notes since the last one, and journal it."""
+        seen = await self.look()
+        notes, self._notes = tuple(self._notes), []
+        name = self._journal.save_frame(seen.frame)
+        self._journal.record(events.Observed(frame=name, location=seen.location, notes=notes))
+        self.is_journalled = True
+        return Observation(seen.frame, seen.location, notes)
+
+    async def look(self) -> Observation:
+        """Take a frame for our own use. Its notes are kept for the next `observe`."""
+        seen = await self.driver.observe()
+        for note in seen.notes:
+            self.note(note)
+        self._latest = Observation(seen.frame, self.secrets.redact(seen.location))
+        return self._latest
+
+    async def latest(self) -> Observation:
+        """The last look, unless an action has run since."""
+        return self._latest or await self.look()
+
+    async def frame(self) -> Frame:
+        return (await self.look()).frame
+
+    async def describe(self, action: Action) -> Target | None:
+        target = await self.driver.describe(action)
+        return target and self.secrets.redact_value(target)
+
+    async def perform(self, action: Action) -> None:
+        self._latest, self.is_journalled = None, False
+        await self.driver.perform(action)
+
+    async def type_secret(self, secret: Secret) -> None:
+        self._latest, self.is_journalled = None, False
+        value = self.secrets.value(secret)
+        if isinstance(self.driver, GuardsSecrets):
+            self.driver.guard_secret(value)
+            await self.driver.type_secret(value, secret.origins)
+        else:
+            await self.driver.perform(Type(text=value))

@@ -1,0 +1,1 @@
+"""Small jobs for a real browser and a real desktop, with a scripted model."""
