@@ -10,7 +10,6 @@ import playwright.async_api as pw
 
 from handrail_drivers import actions
 from handrail_drivers.actions import Action
-from handrail_drivers.browser import input, shortcuts
 from handrail_drivers.browser.addresses import origin_of, without_userinfo
 from handrail_drivers.browser.capture import capture
 from handrail_drivers.browser.contexts import attached_page, context_settings, own_page
@@ -21,26 +20,24 @@ from handrail_drivers.browser.isolated import release, worlds
 from handrail_drivers.browser.launch import Chromium, cause_of
 from handrail_drivers.browser.login import Login
 from handrail_drivers.browser.options import BLANK, BrowserOptions
+from handrail_drivers.browser.router import route
 from handrail_drivers.browser.secrets import Secrets
 from handrail_drivers.browser.settle import Settler
-from handrail_drivers.browser.tab import Screen, Tab, UnavailableError
+from handrail_drivers.browser.tab import Screen, UnavailableError
 from handrail_drivers.browser.tabs import GONE, Tabs
 from handrail_drivers.browser.traffic import Traffic
-from handrail_drivers.browser.typist import Typist
 from handrail_drivers.browser.wait import wait_for_change
 from handrail_drivers.controls import Controls
-from handrail_drivers.keys import parse_keys
 from handrail_drivers.notes import quote
 from handrail_drivers.protocol import Effects, Frame, Observation
 from handrail_drivers.targets import Target
-from handrail_drivers.values import Point, Size
+from handrail_drivers.values import Size
 from handrail_sandbox.errors import ActionError, DriverError, UsageError
 from handrail_sandbox.hosts import Rules
 from handrail_sandbox.proxy import EgressProxy
 
 START_FACTOR = 6
 """The first page may take this many times `settle_seconds` to arrive."""
-DRAG_PAUSE_SECONDS = 0.4
 
 
 class Browser(Controls):
@@ -162,7 +159,7 @@ class Browser(Controls):
             with contextlib.suppress(
                 UnavailableError
             ):  # The input was sent. Settling finds out what became of the page.
-                await self._route(tab, action)
+                await route(action, tab, self._tabs, self._settler)
         except (pw.Error, TimeoutError):
             raise DriverError(GONE) from None
 
@@ -171,37 +168,6 @@ class Browser(Controls):
         if surprise:
             raise ActionError(f"{surprise} after the last screenshot, so this action was not run. Look again.")
         self._settler.begin()
-
-    async def _route(self, tab: Tab, action: Action | None) -> None:
-        """Give an action to the browser, to what we have drawn over the page, or to the page."""
-        if isinstance(action, actions.KeyPress):
-            keys = parse_keys(action.keys)
-            if await shortcuts.press_reserved(self._tabs, keys):
-                return
-            if tab.overlay and not tab.is_blocked and shortcuts.is_browser_key(keys):
-                await shortcuts.press(self._tabs, tab, keys)
-                return
-        if tab.overlay and action:
-            action = await tab.overlay.perform(action)
-        match action:
-            case actions.Click(button="back" | "forward"):
-                await tab.step_history(-1 if action.button == "back" else 1)
-            case actions.Click():
-                await input.click(tab, action.point, action.button.replace("wheel", "middle"), 1, action.keys)
-            case actions.DoubleClick():
-                await input.click(tab, action.point, "left", 2, action.keys)
-            case actions.Move():
-                await input.move(tab, action.point, action.keys)
-            case actions.Scroll():
-                await input.scroll(tab, action.point, Point(x=action.scroll_x, y=action.scroll_y), action.keys)
-            case actions.Drag():
-                await input.drag(
-                    tab, action.path, action.keys, lambda: self._settler.catch_up("pointer", DRAG_PAUSE_SECONDS)
-                )
-            case actions.KeyPress():
-                await shortcuts.press(self._tabs, tab, parse_keys(action.keys))
-            case actions.Type():
-                await Typist(tab, self._settler, action.text).type()
 
     async def settle(self, before: Action | None = None) -> Effects:
         self._running()

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import shutil
 import sys
@@ -10,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import playwright.async_api as pw
-import structlog
 
 from handrail_drivers.browser.options import BrowserOptions
 from handrail_sandbox.environment import child_environment
@@ -100,7 +100,7 @@ async def launch(playwright: pw.Playwright, options: BrowserOptions, how: Callab
             except pw.Error as error:
                 if "sandbox" not in error.message.lower():
                     raise
-                structlog.get_logger().warning("Chromium's sandbox cannot run on this system, so it is off")
+                logging.getLogger(__name__).warning("Chromium's sandbox cannot run on this system, so it is off")
         return await how(**settings, chromium_sandbox=False)
     except pw.Error as error:
         advice = "Close any other browser that uses the profile" if options.profile else _INSTALL

@@ -59,6 +59,11 @@ class BrowserOptions(ScreenOptions):
                 raise ValueError(f"{file} is not a file. Check the path")
         return tuple(file.expanduser().absolute() for file in files)
 
+    @field_validator("downloads", "login", "profile")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         Rules(self.url, self.allow)

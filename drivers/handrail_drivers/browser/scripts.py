@@ -14,7 +14,7 @@ _TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion"
 TRACKER = f"(() => {{ 'use strict'; if (window[{_TRACKER_KEY}]) return;\n{_TRACKER}\n}})()"
 """Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""
 
-ISOLATED = f"""function (name, ...args) {{ 'use strict'; const api = {{}};
+ISOLATED = f"""function (name, ...args) {{ const api = {{}};
 {_join("isolated", "tree", "describe", "widgets", "secrets")}
 return api[name](this, ...args); }}"""
 """Runs in a world of its own, which shares the page's elements and none of its scripts."""

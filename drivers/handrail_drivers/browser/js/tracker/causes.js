@@ -97,12 +97,12 @@ function wrap(owner, names, call) {
   }
 }
 
-function onConstruct(name, created) {
+function onConstruct(name, created, adapt = (args) => args) {
   const Native = window[name];
   if (!Native) return;
   window[name] = Native.prototype.constructor = new Proxy(Native, {
     construct(target, args, newTarget) {
-      const instance = construct(target, args, newTarget);
+      const instance = construct(target, adapt(args), newTarget);
       created(instance, args);
       return instance;
     },

@@ -82,6 +82,14 @@ wrap(CanvasRenderingContext2D.prototype, 'clearRect', (native, self, args) => {
   return apply(native, self, args);
 });
 
+// Observers are told within a frame, where the cause of a spinner's callback may still hold.
+for (const name of ['IntersectionObserver', 'ResizeObserver']) {
+  onConstruct(name, () => {}, ([callback, ...rest]) => [typeof callback !== 'function' ? callback : function (...given) {
+    enter(newCause(unknownSites));
+    return apply(callback, this, given);
+  }, ...rest]);
+}
+
 // A smooth scroll sends its first event only a few frames after it was asked for.
 function expectScroll(element, options) {
   const scrollers = [element, document.documentElement].filter((scroller) => scroller instanceof Element);

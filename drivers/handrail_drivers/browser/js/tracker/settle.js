@@ -14,7 +14,7 @@ const nextTask = () => postTask(() => {}, { priority: 'user-visible' });
 // Observers of size and visibility run after a frame's callbacks, some of them in a task of their own.
 const afterFrame = () => new NativePromise((resolve) => {
   const timer = later(resolve, FRAME_PATIENCE / 4);
-  nextFrame(() => later(() => { cancelLater(timer); resolve(); }));
+  nextFrame(() => later(() => { cancelLater(timer); later(resolve); }));
 });
 
 function focusedElement() {

@@ -1,0 +1,48 @@
+import pytest
+
+from handrail_sandbox.errors import ActionError
+
+
+async def test_keys_have_their_key_code_and_key_code_number(visit):
+    browser = await visit(
+        "<input autofocus><script>seen = []; onkeydown = e => seen.push([e.key, e.code, e.keyCode, e.shiftKey])</script>"
+    )
+    await browser.type("a?7 ")
+    expected = [
+        ["a", "KeyA", 65, False],
+        ["?", "Slash", 191, True],
+        ["7", "Digit7", 55, False],
+        [" ", "Space", 32, False],
+    ]
+    assert await browser.read("seen") == expected
+
+
+async def test_boxes_that_move_the_focus_in_a_timer_get_one_character_each(visit):
+    box = "<input maxlength=1 oninput='setTimeout(() => this.nextSibling.focus(), 5)'>"
+    browser = await visit(box * 6 + "<button></button>")
+    await browser.click_on("input >> nth=0")
+    await browser.type("482913")
+    assert await browser.read("[...document.querySelectorAll('input')].map(box => box.value).join()") == "4,8,2,9,1,3"
+
+
+async def test_a_huge_text_arrives_whole(visit):
+    browser = await visit("<textarea id=t autofocus></textarea>", settle_seconds=20)
+    text = ("Zoë wrote 東京 " * 150 + "\n") * 50
+    await browser.type(text)
+    assert await browser.read("t.value") == text
+
+
+async def test_text_after_an_enter_that_left_the_page_is_not_typed(visit, site):
+    site.page("<input id=next autofocus>", "/next")
+    browser = await visit("<form action=/next><input name=q autofocus></form>")
+    with pytest.raises(ActionError, match="after 3 of 7"):
+        await browser.type("ab\nrest")
+    await browser.settle()
+    assert await browser.read("next.value") == ""
+
+
+async def test_command_shortcuts_edit_as_control_ones_do(visit):
+    browser = await visit("<input id=i value=old autofocus>")
+    await browser.keypress("CMD", "A")
+    await browser.type("new")
+    assert await browser.read("i.value") == "new"
