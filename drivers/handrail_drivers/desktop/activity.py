@@ -1,0 +1,108 @@
+"""Whether an application's processes are at work, read from Linux's /proc."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from handrail_sandbox.warden import all_processes, descendants, parent_of
+
+BUSY_SHARE = 0.25
+"""A process that takes more of a core than this is working."""
+BACKGROUND_SHARE, RESTED_SHARE = 0.15, 0.05
+PERIOD = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    time: float
+    used: dict[int, float]
+    """Processor seconds, by process."""
+
+    def shares_since(self, earlier: "Sample") -> dict[int, float]:
+        elapsed = max(self.time - earlier.time, 1e-3)
+        return {pid: (used - earlier.used.get(pid, 0)) / elapsed for pid, used in self.used.items()}
+
+
+class Activity:
+    def __init__(self, roots: Callable[[], set[int]], helpers: set[int]) -> None:
+        """Follows `roots` with all their descendants, and `helpers` (the X server, the window manager) alone."""
+        self._roots, self._helpers = roots, helpers
+        self._parents: dict[int, int] = {}
+        self._samples = deque([Sample(0, {})], maxlen=512)
+        self._period_start = self._samples[0]
+        self._suspects: set[int] = set()
+        self._background: set[int] = set()
+        """Processes that work all the time, whatever we do."""
+
+    @property
+    def sees_application(self) -> bool:
+        """False for one on another machine or in another container."""
+        return bool(self._roots())
+
+    def sample(self) -> None:
+        used = {pid: seconds for pid in self._processes() if (seconds := _processor_time(pid)) is not None}
+        self._samples.append(Sample(time.monotonic(), used))
+
+    def worked_within(self, seconds: float) -> bool:
+        latest = self._samples[-1]
+        shares = latest.shares_since(self._sample_before(latest.time - seconds))
+        return any(share > BUSY_SHARE for pid, share in shares.items() if pid not in self._background)
+
+    def runnable(self) -> bool:
+        """On a loaded machine a busy program may get no processor time for a while, but it is still in the queue."""
+        return any(map(_runnable, self._samples[-1].used.keys() - self._background))
+
+    def learn(self, *, unprompted: bool) -> None:
+        """A process that keeps working with no action behind it is background, until it rests."""
+        if time.monotonic() - self._period_start.time < PERIOD:
+            return
+        self.sample()
+        shares = self._samples[-1].shares_since(self._period_start)
+        self._period_start = self._samples[-1]
+        working = {pid for pid, share in shares.items() if share > BACKGROUND_SHARE} if unprompted else set()
+        self._background = {pid for pid in self._background if shares.get(pid, 0) > RESTED_SHARE}
+        self._background |= working & self._suspects
+        self._suspects = working
+
+    def give_up(self) -> None:
+        """Whatever is still working has been waited for long enough."""
+        shares = self._samples[-1].shares_since(self._sample_before(time.monotonic() - PERIOD))
+        self._background |= {pid for pid, share in shares.items() if share > RESTED_SHARE}
+
+    def _sample_before(self, moment: float) -> Sample:
+        return next((sample for sample in reversed(self._samples) if sample.time <= moment), self._samples[0])
+
+    def _processes(self) -> set[int]:
+        if not (roots := self._roots()):
+            return self._helpers
+        # A process keeps the parent that it was first seen with, so it stays in the tree when that parent exits.
+        alive = all_processes()
+        self._parents |= {pid: parent_of(pid) for pid in alive - self._parents.keys()}
+        for pid in self._parents.keys() - alive:
+            adopter = self._parents.pop(pid)
+            self._parents |= {child: adopter for child, parent in self._parents.items() if parent == pid}
+        return (roots | descendants(roots, self._parents) | self._helpers) - {os.getpid()}
+
+
+def _processor_time(pid: int) -> float | None:
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # the clock that clock_getcpuclockid(3) gives
+    except OSError:
+        return None
+
+
+def _runnable(pid: int) -> bool:
+    """Whether any thread is running, waiting for a core or waiting for a disk."""
+    try:
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            stat = os.open(f"/proc/{pid}/task/{thread}/stat", os.O_RDONLY)
+            try:
+                if os.read(stat, 128).rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return True
+            finally:
+                os.close(stat)
+    except OSError:
+        return os.access(f"/proc/{pid}/task", os.R_OK)  # a thread that has just ended was running
+    return False

@@ -1,0 +1,94 @@
+"""The application on a private desktop: starting it, and noticing that it has ended."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from handrail_drivers.notes import Note
+from handrail_sandbox.children import Child
+from handrail_sandbox.errors import DriverError
+from handrail_sandbox.session import Session
+
+if TYPE_CHECKING:
+    from handrail_drivers.desktop.x11.windows import X11Windows
+
+POLL = 0.01
+MANAGER_TIMEOUT = 30.0
+LAST_WORDS = 0.3
+"""How long a program whose windows have gone is given to exit, so that we can say why."""
+
+
+class Application:
+    def __init__(
+        self,
+        session: Session,
+        command: Sequence[str],
+        windows: "X11Windows",
+        pause: Callable[[float], None],
+        tell: Callable[[Note], None],
+    ) -> None:
+        self._session, self._command, self._windows = session, command, windows
+        self._pause, self._tell = pause, tell
+        self._child: Child | None = None
+        self._hidden = session.hidden(command[1:])
+        self._exit_told = False
+
+    def start(self, timeout: float) -> set[int]:
+        """Return once there is a window, with the processes that everything on the desktop descends from."""
+        manager = self._session.start_window_manager()
+        if not self._await(self._windows.managed, manager, MANAGER_TIMEOUT):
+            raise DriverError(f"The window manager did not start. {manager.last_output()}Run `handrail doctor`.")
+        child = self._child = self._session.start(f"The application {Path(self._command[0]).name}", self._command)
+        if not self._await(self._windows.main_windows, child, timeout):
+            if child.gone or child.status:
+                raise self._failed_start(child.obituary())
+            waited = f"{child.name} opened no window in {timeout:g} s; --start-timeout allows more."
+            raise self._failed_start(f"{waited} {child.last_output()}")
+        for word in self._hidden:
+            self._tell(Note(kind="hint", message="The application cannot see {}: it is not shared.", data=(word,)))
+        return {manager.pid, child.pid}
+
+    def finish_start(self) -> None:
+        """Check that the window has stayed, and give it the keys if the window manager has not."""
+        assert self._child
+        if not (windows := self._windows.main_windows()):
+            if self._has_ended(self._child):
+                raise self._failed_start(self._child.obituary())
+        elif self._windows.active() not in windows:
+            self._windows.activate(windows[-1])
+
+    def check(self, *, for_input: bool) -> None:
+        """A crash is an error at once. Quitting may have been the task, so it is one only when more input follows."""
+        child = self._child
+        if not child or self._windows.shown() or self._windows.main_windows() or not self._has_ended(child):
+            return
+        if child.status or for_input:
+            raise DriverError(f"{child.obituary()}Nothing is left on the desktop; start again.")
+        if not self._exit_told:
+            self._exit_told = True
+            self._tell(Note(kind="hint", message="The application has exited. No more input is possible."))
+
+    def lost_display(self) -> DriverError:
+        server = self._session.display.server
+        self._await(lambda: False, server, LAST_WORDS)
+        application = f"{self._child.name} was on it. {self._child.last_output()}" if self._child else ""
+        return DriverError(f"{server.obituary()}{application}Start again.")
+
+    def _has_ended(self, child: Child) -> bool:
+        return not self._await(self._windows.main_windows, child, LAST_WORDS) and child.status is not None
+
+    def _await(self, condition: Callable[[], object], child: Child, timeout: float) -> bool:
+        """Gives up early if the child fails. A launcher that exits with 0 and leaves a process has not failed."""
+        deadline = time.monotonic() + timeout
+        while not (met := condition()) and not child.status and not child.gone and time.monotonic() < deadline:
+            self._pause(POLL)
+        return bool(met)
+
+    def _failed_start(self, what: str) -> DriverError:
+        advice = "Check that the command opens a window; a program for the terminal needs `xterm -e` before it."
+        if self._hidden:
+            advice = f"It is confined and cannot see {', '.join(self._hidden)}. Pass its folder with --share DIR."
+        elif self._session.confined:
+            advice += " It is confined: --share DIR gives it files, --network the network, --no-confine everything."
+        return DriverError(what + advice)

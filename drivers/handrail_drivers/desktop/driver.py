@@ -1,0 +1,83 @@
+"""`Desktop`: an application on a private X display, or a display that already runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from handrail_drivers.desktop.application import Application
+from handrail_drivers.desktop.base import STILL_BUSY, Screen, ScreenDriver
+from handrail_drivers.desktop.gestures import Gestures
+from handrail_drivers.desktop.options import DesktopOptions
+from handrail_drivers.desktop.settling import Settler
+from handrail_drivers.desktop.worker import Worker
+from handrail_sandbox.environment import child_environment
+from handrail_sandbox.errors import DriverError
+from handrail_sandbox.live_view import LiveView, live_view
+from handrail_sandbox.programs import find_program, split_command
+from handrail_sandbox.session import Policy, private_session
+
+FIRST_QUIET = 0.25
+"""A program that has just started does its work in bursts."""
+
+
+class Desktop(ScreenDriver):
+    """`async with Desktop("mousepad") as desktop`. The keywords are the fields of `DesktopOptions`."""
+
+    def __init__(self, app: str | os.PathLike[str] | Sequence[str] | None = None, **options: Any) -> None:
+        self.options = DesktopOptions.read(**options, **({} if app is None else {"app": app}))
+        super().__init__(self.options.size)
+        self._command = [] if self.options.app is None else split_command(self.options.app)
+        self._application: Application | None = None
+        self.live_view: LiveView | None = None
+        self.environment: dict[str, str] = {}
+        """`DISPLAY` and `XAUTHORITY`, with which another program can use this display while it is open."""
+
+    def _open(self, worker: Worker) -> Screen:
+        if sys.platform != "linux":
+            raise DriverError("A desktop needs Linux. Use the container image, or --host for your own screen.")
+        try:  # late, because it loads libxcb
+            from handrail_drivers.desktop.x11.screen import X11Screen
+        except OSError as error:
+            raise DriverError(f"The X11 library cannot be loaded: {error}. Run `handrail doctor`.") from None
+        options = self.options
+        if options.display:
+            x11 = X11Screen(self._connections, options.display, None, options.size)
+            ours = {name: value for name, value in child_environment().items() if name in ("XAUTHORITY", "HOME")}
+            self.environment = ours | {"DISPLAY": options.display}
+            activity = x11.activity()
+        else:
+            find_program(self._command[0])
+            policy = Policy(options.confine, options.share, options.network)
+            session = self._processes.enter_context(private_session(options.screen or options.size, policy))
+            self.environment = session.display.environment
+            x11 = X11Screen(self._connections, session.display.name, session.display.cookie, options.size)
+            self._application = Application(session, self._command, x11.windows, worker.pause, self._notes.append)
+            activity = x11.activity(self._application.start(options.start_timeout))
+        if options.live_view:
+            self.live_view = self._processes.enter_context(live_view(self.environment))
+        settler = Settler(x11.pixels, x11.windows, activity, worker.pause, options.settle_timeout)
+        if not settler.settle(FIRST_QUIET):
+            self._notes.append(STILL_BUSY)
+        if self._application:
+            self._application.finish_start()
+        x11.windows.new_dialog()
+        x11.pixels.mark_shown()
+        devices = x11.pointer(), x11.keyboard(settler.drain)
+        gestures = Gestures(devices, x11.pixels, settler, worker.pause, x11.windows.new_dialog)
+        return Screen(x11.pixels, x11.windows, settler, gestures)
+
+    def _check(self, *, for_input: bool) -> None:
+        if self._application:
+            self._application.check(for_input=for_input)
+
+    def _explain(self, error: Exception) -> DriverError | None:
+        from handrail_drivers.desktop.x11.connection import LOST
+
+        if not isinstance(error, LOST):
+            return None
+        if self._application:
+            return self._application.lost_display()
+        return DriverError(
+            f"The X server of display {self.options.display} has gone, or changed its size. Start again."
+        )

@@ -1,0 +1,182 @@
+"""Turns an action into presses and moves, for any keyboard and pointer."""
+
+import contextlib
+import itertools
+import math
+import time
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Literal, Protocol
+
+from handrail_drivers import actions
+from handrail_drivers.desktop.pixels import Pixels
+from handrail_drivers.desktop.settling import BRIEF_QUIET, Settler
+from handrail_drivers.keys import Key, keys_for, parse_keys
+from handrail_drivers.notes import quote
+from handrail_sandbox.errors import ActionError
+
+NOTCH = 100
+MAX_NOTCHES = 1_000
+DRAG_STEP = 8
+DRAG_MOVES = 12
+"""The most moves between two points of a path."""
+HOLD_LIMIT = 0.5
+"""How long we wait for an application while a key or a button is down."""
+DOUBLE_CLICK_TIME, DOUBLE_CLICK_DISTANCE = 0.51, 8
+KEYS_AT_ONCE = 256
+
+Position = tuple[int, int]
+
+
+class Pointer(Protocol):
+    def move(self, position: Position) -> None: ...
+
+    def holding(self, button: actions.Button) -> AbstractContextManager[None]: ...
+
+    def turn_wheel(self, axis: Literal["x", "y"], notches: int) -> None:
+        """Positive is right or down."""
+
+
+class Keyboard(Protocol):
+    def holding(self, keys: Sequence[Key]) -> AbstractContextManager[None]:
+        """Press keys in order, and release them in reverse whatever happens."""
+
+    def typing(self) -> AbstractContextManager[Callable[[Sequence[Key]], None]]:
+        """Gives a function that types exactly these characters. Afterwards the keyboard is as it was."""
+
+
+class Gestures:
+    def __init__(
+        self,
+        devices: tuple[Pointer, Keyboard],
+        pixels: Pixels,
+        settler: Settler,
+        pause: Callable[[float], None],
+        new_dialog: Callable[[], str | None],
+    ) -> None:
+        self._pointer, self._keyboard = devices
+        self._locate, self._settler, self._pause, self._new_dialog = pixels.locate, settler, pause, new_dialog
+        self._last_click: tuple[Position, float] = ((0, 0), -math.inf)
+        self._just_clicked = False
+
+    def perform(self, action: actions.Action) -> None:
+        match action:
+            case actions.Type():
+                self._type(action.text)
+            case actions.KeyPress():
+                self._press(parse_keys(action.keys))
+            case actions.Wait():
+                self._settler.await_change()
+            case actions.Screenshot():
+                return
+            case _:
+                path = [self._locate(point) for point in actions.points(action)]
+                self._keep_apart_from_last_click(action, path[0])
+                with self._keyboard.holding(parse_keys(action.keys)):
+                    self._point(action, path)
+                    if action.keys:  # a window manager may hold a click back, but not the release of a key
+                        self._settler.drain(HOLD_LIMIT)
+        self._just_clicked = isinstance(action, actions.Click | actions.DoubleClick)
+
+    def _point(self, action: actions.Action, path: list[Position]) -> None:
+        self._pointer.move(path[0])
+        match action:
+            case actions.Click():
+                self._click(action.button, path[0])
+            case actions.DoubleClick():
+                self._click("left", path[0])
+                self._click("left", path[0])
+            case actions.Scroll():
+                self._settler.drain(HOLD_LIMIT)  # some toolkits scroll what they last saw the pointer over
+                self._pointer.turn_wheel("y", _notches(action.scroll_y))
+                self._pointer.turn_wheel("x", _notches(action.scroll_x))
+            case actions.Drag():
+                self._drag(path)
+
+    def _click(self, button: actions.Button, position: Position) -> None:
+        with self._pointer.holding(button):
+            self._last_click = (position, time.monotonic())
+
+    def _keep_apart_from_last_click(self, action: actions.Action, position: Position) -> None:
+        """Applications join presses by time and place alone. Only clicks straight after each other should join."""
+        if isinstance(action, actions.Move | actions.Scroll) or (self._just_clicked and action.type == "click"):
+            return
+        place, moment = self._last_click
+        if math.dist(place, position) <= DOUBLE_CLICK_DISTANCE:
+            self._pause(moment + DOUBLE_CLICK_TIME - time.monotonic())
+
+    def _drag(self, path: list[Position]) -> None:
+        with self._pointer.holding("left"):
+            self._settler.drain(HOLD_LIMIT)
+            for start, end in itertools.pairwise(path):
+                for position in _between(start, end):
+                    self._pointer.move(position)
+                    self._settler.drain(HOLD_LIMIT / 10)  # toolkits drop moves that they have not read yet
+                if math.dist(start, end) > DRAG_STEP:  # and they merge those of one frame, which cuts corners
+                    self._settler.settle(BRIEF_QUIET, HOLD_LIMIT)
+            # A drop counts only once the target has accepted the last move.
+            self._pointer.move(path[-1])
+            self._settler.settle(BRIEF_QUIET, HOLD_LIMIT)
+
+    def _press(self, keys: Sequence[Key]) -> None:
+        modifiers = [key for key in keys if key.is_modifier]
+        with self._keyboard.holding(modifiers):
+            # Never held while we wait, or the server would repeat them.
+            with self._keyboard.holding(keys[len(modifiers) :]):
+                pass
+            if any(key.name in ("Alt", "Meta") for key in modifiers):  # a window switcher must see the release
+                self._settler.drain(HOLD_LIMIT)
+
+    def _type(self, text: str) -> None:
+        keys = keys_for(text)
+        for key in set(keys):
+            if len(key.name) == 1 and unicodedata.category(key.name) in ("Cc", "Cs"):
+                raise ActionError(f"U+{ord(key.name):04X} is not a character that can be typed. Use keypress for keys.")
+        done = 0
+        with self._keyboard.typing() as send:
+            for run in _runs(keys):
+                if done and self._settler.drain():
+                    self._settler.settle()
+                    self._stop_at_dialog(keys, done)
+                send(run)
+                done += len(run)
+
+    def _stop_at_dialog(self, keys: list[Key], done: int) -> None:
+        if any(key.name != "Enter" for key in keys[done:]) and (title := self._new_dialog()) is not None:
+            raise ActionError(
+                f"The dialog {quote(title)} opened after {done} of {len(keys)} characters. The rest was not typed."
+            )
+
+
+def _runs(keys: list[Key]) -> Iterator[list[Key]]:
+    """Split after each key that may open a window or move the focus, and often enough to be cancelled."""
+    run: list[Key] = []
+    for key in keys:
+        run.append(key)
+        if key.name in ("Enter", "Tab") or len(run) == KEYS_AT_ONCE:
+            yield run
+            run = []
+    if run:
+        yield run
+
+
+def _notches(pixels: int) -> int:
+    count = min(max((abs(pixels) + NOTCH // 2) // NOTCH, 1), MAX_NOTCHES)
+    return count * ((pixels > 0) - (pixels < 0))
+
+
+def _between(start: Position, end: Position) -> Iterator[Position]:
+    moves = min(math.ceil(math.dist(start, end) / DRAG_STEP), DRAG_MOVES)
+    for move in range(1, moves + 1):
+        share = move / moves
+        yield round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share)
+
+
+@contextlib.contextmanager
+def held(press: Callable[[], object], release: Callable[[], object]) -> Iterator[None]:
+    press()
+    try:
+        yield
+    finally:
+        release()

@@ -1,0 +1,1 @@
+"""Speaking X11: the connection, its windows, and input through XTEST."""

@@ -1,0 +1,93 @@
+"""Child processes that end with Handrail, however it ends."""
+
+import contextlib
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+WARDEN = Path(__file__).with_name("warden.py")
+KEPT_OUTPUT = 2_000
+STOP_TIMEOUT = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    arguments: Sequence[str]
+    """The first is the full path of the program."""
+    environment: Mapping[str, str]
+    directory: Path | None = None
+    fenced: bool = False
+    """Whether abstract sockets that it did not make are closed to it."""
+
+
+class Child:
+    """A command and all that it starts, under a warden. Stopping it also removes `folder`."""
+
+    def __init__(self, name: str, command: Command, folder: Path, pass_fds: Sequence[int] = ()) -> None:
+        self.name = name
+        self._reports: list[bytes] = []
+        self._output = b""
+        self._lifeline, theirs = socket.socketpair()
+        fence = "fence" if command.fenced else "open"
+        with theirs:
+            self._warden = subprocess.Popen(
+                [sys.executable, "-ISB", str(WARDEN), str(folder), fence, *command.arguments],
+                stdin=theirs.fileno(),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                bufsize=0,
+                env=command.environment,
+                cwd=command.directory,
+                pass_fds=pass_fds,
+                start_new_session=True,  # Ctrl+C in the terminal is for Handrail, which then closes in order
+            )
+        self._reader = threading.Thread(target=self._keep_last_output, name=f"handrail: {name}", daemon=True)
+        self._reader.start()
+
+    @property
+    def pid(self) -> int:
+        """The process that all of the command's processes descend from."""
+        return self._warden.pid
+
+    @property
+    def status(self) -> int | None:
+        """The exit status of the command itself, which may have left others running."""
+        with contextlib.suppress(OSError):
+            self._reports += self._lifeline.recv(4096, socket.MSG_DONTWAIT).split()
+        return int(self._reports[0]) if self._reports else self._warden.poll()
+
+    @property
+    def gone(self) -> bool:
+        """Whether the command and all that it started have ended."""
+        return self.status is not None and (b"gone" in self._reports or self._warden.poll() is not None)
+
+    def obituary(self) -> str:
+        """How it ended, and its last output."""
+        status = self.status or 0
+        how = f"was killed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
+        return f"{self.name} {how}. {self.last_output()}"
+
+    def last_output(self) -> str:
+        if self.gone:
+            self._reader.join(1)
+        text = self._output.decode(errors="replace").strip()
+        harmless = "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+        return f"Its last output:\n{harmless}\n" if harmless else "It printed nothing. "
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError), self._lifeline:
+            self._lifeline.shutdown(socket.SHUT_RDWR)  # unlike closing, this works when a fork holds a copy
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._warden.wait(STOP_TIMEOUT)
+        self._reader.join(1)
+
+    def _keep_last_output(self) -> None:
+        assert self._warden.stdout
+        with self._warden.stdout as pipe:
+            while chunk := pipe.read(65536):
+                self._output = (self._output + chunk)[-KEPT_OUTPUT:]

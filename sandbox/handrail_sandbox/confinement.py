@@ -1,0 +1,111 @@
+"""Confinement with bubblewrap: the system read-only, the shared folders, one display, and nothing else."""
+
+import functools
+import os
+import stat
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from handrail_sandbox.display import SOCKETS, Display
+from handrail_sandbox.errors import DriverError
+from handrail_sandbox.tools import require
+
+SYSTEM = tuple(
+    Path(name)
+    for name in (
+        *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store", "/sys/devices/system/cpu"),
+        *("/var/cache/fontconfig", "/var/lib/dbus", "/var/lib/libreoffice", "/var/spool/libreoffice"),
+    )
+)
+ISOLATION = ("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session")
+KERNEL = ("--proc", "/proc", "--dev", "/dev")
+USER = "handrail"
+ID_FOR_ROOT = 1000
+"""Root is shown as an ordinary user, since programs such as Chromium refuse to run as root."""
+
+
+@dataclass(frozen=True, slots=True)
+class Confinement:
+    display: Display
+    home: Path
+    shares: tuple[Path, ...] = ()
+    network: bool = False
+
+    def wrap(self, arguments: Sequence[str], directory: Path, installation: Iterable[Path] = ()) -> list[str]:
+        """The command line that runs a program confined. A later mount covers an earlier one."""
+        user, group = os.getuid() or ID_FOR_ROOT, os.getgid() or ID_FOR_ROOT
+        words = [require("bwrap"), *ISOLATION, "--uid", str(user), "--gid", str(group), *_system(), *KERNEL]
+        words += ["--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--tmpfs", "/run"]
+        accounts = self.home.with_name("passwd")
+        if not accounts.exists():  # some programs look here for the home, and not at $HOME
+            accounts.write_text(f"{USER}:x:{user}:{group}::{self.home}:/bin/sh\n")
+        words += ["--ro-bind", str(accounts), "/etc/passwd"]
+        if self.network:
+            words += ["--share-net", *_bind("--ro-bind-try", Path("/etc/resolv.conf").resolve())]
+        shown = [*SYSTEM, *self.shares]
+        for path in installation:
+            if not _within(path, shown):
+                words += _mirror(path)
+                shown.append(path)
+        for share in self.shares:
+            words += _bind("--bind", share)
+        words += ["--tmpfs", str(SOCKETS), *_bind("--ro-bind", self.display.socket)]
+        words += [*_bind("--ro-bind", self.display.authority), *_bind("--bind", self.home)]
+        # With the root read-only, saving to a folder that is not shared fails, and does not just vanish.
+        return [*words, "--remount-ro", "/", "--chdir", str(directory), "--", *arguments]
+
+    def shows(self, path: Path) -> bool:
+        return _within(path, (*SYSTEM, *self.shares, Path("/dev"), Path("/proc")))
+
+
+def check_confinement() -> None:
+    """Refuse to go on where bubblewrap is missing or the system forbids it."""
+    way_out = "To run the application with all your own rights, pass --no-confine (confine=False)."
+    try:
+        trial = [require("bwrap"), *ISOLATION, "--ro-bind", "/", "/", *KERNEL, "/bin/true"]
+    except DriverError as error:
+        raise DriverError(f"The application cannot be confined: {error}\n{way_out}") from None
+    outcome = subprocess.run(trial, capture_output=True, text=True, errors="replace", env={}, check=False)
+    if outcome.returncode:
+        raise DriverError(
+            f"The application cannot be confined here: {outcome.stderr.strip()}\n"
+            f"Containers and some systems forbid user namespaces; see `handrail doctor`. {way_out}"
+        )
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def _bind(how: str, path: Path) -> list[str]:
+    return [how, str(path), str(path)]
+
+
+def _mirror(path: Path) -> list[str]:
+    """Show a path read-only. A link stays a link, since programs find their own files by following it."""
+    if path.is_symlink():
+        return ["--symlink", str(path.resolve()), str(path)]
+    return _bind("--ro-bind", path)
+
+
+@functools.cache
+def _system() -> tuple[str, ...]:
+    words = [word for path in SYSTEM if path.exists() for word in _mirror(path)]
+    home = Path.home().resolve()
+    for path in (*_private(Path("/etc")), *([home] if home.is_dir() and _within(home.parent, SYSTEM) else [])):
+        words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", os.devnull, str(path)]
+    return tuple(words)
+
+
+def _private(folder: Path) -> Iterator[Path]:
+    """What we can read below a folder and other users cannot, such as /etc/shadow for root."""
+    for path in folder.iterdir():
+        mode = path.lstat().st_mode
+        if stat.S_ISLNK(mode) or not os.access(path, os.R_OK):
+            continue
+        if not mode & stat.S_IROTH:
+            yield path
+        elif stat.S_ISDIR(mode) and os.access(path, os.X_OK):
+            yield from _private(path)

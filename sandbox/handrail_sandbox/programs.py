@@ -1,0 +1,82 @@
+"""Finding the program that the user named, and the files outside the system that it is made of."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from handrail_sandbox.environment import child_environment
+from handrail_sandbox.errors import DriverError, UsageError
+
+WHERE_IS_PYTHON = "import json, sys; print(json.dumps([sys.executable, sys.prefix, sys.base_prefix]))"
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    path: Path
+    installation: tuple[Path, ...] = ()
+    """The files and folders that it cannot start without."""
+    search_path: tuple[Path, ...] = ()
+    """Folders that must be on its PATH."""
+
+
+def split_command(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"The command {command!r} cannot be split into words: {error}. Check its quotes.") from None
+    if not words or "\0" in command:
+        raise UsageError(f"{command!r} is not a command. Name a program, such as: --app mousepad")
+    return words
+
+
+def find_program(name: str) -> Path:
+    if found := shutil.which(Path(name).expanduser() if name.startswith("~/") else name):
+        return Path(found).absolute()
+    if Path(name).is_file() and os.sep in name:
+        raise DriverError(f"{name} is not executable. Run `chmod +x` on it, or put its interpreter before it.")
+    raise DriverError(f"The program {name!r} was not found. Install it, or give its full path.")
+
+
+def inspect_program(path: Path) -> Program:
+    """Look through version managers, virtual environments and `#!` lines."""
+    if re.fullmatch(r"(python|pypy)[\d.]*", path.name) and path.parent != Path("/usr/bin"):
+        return _inspect_python(path)
+    own = [*_links(path), *(folder for folder in path.resolve().parents if (folder / "conda-meta").is_dir())]
+    if not (name := _interpreter(path)) or not (found := shutil.which(name)) or Path(found) == path:
+        return Program(path, tuple(own))
+    interpreter = inspect_program(Path(found).absolute())
+    return Program(path, (*own, *interpreter.installation), interpreter.search_path)
+
+
+def _inspect_python(path: Path) -> Program:
+    try:
+        asked = [str(path), "-I", "-c", WHERE_IS_PYTHON]
+        answer = subprocess.run(asked, capture_output=True, check=True, timeout=20, env=child_environment())
+        real, *prefixes = map(Path, json.loads(answer.stdout))
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return Program(path, _links(path))  # starting it will show what is wrong
+    # Not the whole prefix: that may be a project's folder or ~/.local.
+    parts = [prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    whole = [prefix for prefix in prefixes if (prefix / "conda-meta").is_dir()]
+    return Program(real, (*whole, *filter(Path.exists, parts), *_links(real)), (real.parent,))
+
+
+def _links(path: Path) -> tuple[Path, ...]:
+    """A path and each link on the way to the file."""
+    if not path.is_symlink():
+        return (path,)
+    return (path, *_links(Path(os.path.normpath(path.parent.resolve() / path.readlink()))))
+
+
+def _interpreter(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            line = re.match(rb"#!\s*(?:\S*/env\s+(?:-S\s+)?)?(\S+)", file.readline(512))
+    except OSError:
+        return None
+    return os.fsdecode(line[1]) if line else None

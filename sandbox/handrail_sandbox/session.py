@@ -1,0 +1,104 @@
+"""A private desktop: a display, a throwaway home, and the programs that run there."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from handrail_sandbox.children import Child, Command
+from handrail_sandbox.confinement import USER, Confinement, check_confinement
+from handrail_sandbox.display import Display, private_display
+from handrail_sandbox.environment import child_environment
+from handrail_sandbox.programs import find_program, inspect_program
+from handrail_sandbox.tools import SYSTEM_PATH, require
+
+SETTINGS = Path(__file__).with_name("settings")
+"""What a new home has in `.config`."""
+
+# What would lead an unconfined program back to the user's own session.
+USER_SESSION = ("XDG_", "WAYLAND_", "DBUS_", "SESSION_MANAGER", "LC_", "XMODIFIERS", "GTK_IM_", "QT_IM_", "HANDRAIL_")
+TOOLKITS = {
+    "LANG": "C.UTF-8",
+    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+    "GDK_BACKEND": "x11",
+    "GSETTINGS_BACKEND": "keyfile",
+    "NO_AT_BRIDGE": "1",
+    "QT_QPA_PLATFORM": "xcb",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What the programs of a desktop may reach."""
+
+    confine: bool = True
+    shares: tuple[Path, ...] = ()
+    network: bool = False
+
+
+class Session:
+    def __init__(self, display: Display, folder: Path, policy: Policy, stack: contextlib.ExitStack) -> None:
+        self.display = display
+        self.confined = policy.confine
+        self._folder, self._stack = folder, stack
+        self._home = folder / "home"
+        shutil.copytree(SETTINGS, self._home / ".config", copy_function=shutil.copyfile)
+        for name in (".run", ".tmp"):
+            (self._home / name).mkdir(0o700)
+        self._confinement = Confinement(display, self._home, policy.shares, policy.network) if policy.confine else None
+
+    def start_window_manager(self) -> Child:
+        return self.start("The window manager", [require("openbox"), "--sm-disable"])
+
+    def start(self, name: str, words: Sequence[str]) -> Child:
+        """Run a program on this desktop until the desktop closes."""
+        path = find_program(words[0])
+        environment = {"HOME": str(self._home), "XDG_RUNTIME_DIR": str(self._home / ".run")}
+        environment |= TOOLKITS | self.display.environment
+        if confinement := self._confinement:
+            program = inspect_program(path)
+            search_path = ":".join([*map(str, program.search_path), SYSTEM_PATH])
+            shell = shutil.which("bash", path=SYSTEM_PATH) or "/bin/sh"
+            environment |= {"PATH": search_path, "USER": USER, "LOGNAME": USER, "SHELL": shell}
+            directory = Path.cwd() if any(map(Path.cwd().is_relative_to, confinement.shares)) else self._home
+            arguments = confinement.wrap([str(program.path), *words[1:]], directory, program.installation)
+            command = Command(arguments, environment, fenced=confinement.network)
+        else:
+            ours = {key: value for key, value in child_environment().items() if not key.startswith(USER_SESSION)}
+            command = Command([str(path), *words[1:]], ours | environment | {"TMPDIR": str(self._home / ".tmp")})
+        child = Child(name, command, self._folder)
+        self._stack.callback(child.stop)
+        return child
+
+    def hidden(self, words: Sequence[str]) -> list[str]:
+        """The words of a command that name files which the confined program will not find."""
+        if not self._confinement:
+            return []
+        paths = {word: Path(word.removeprefix("file://")).absolute() for word in words if word}
+        return [word for word, path in paths.items() if _exists(path) and not self._confinement.shows(path)]
+
+
+@contextlib.contextmanager
+def throwaway_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as name:
+        yield Path(name)
+
+
+@contextlib.contextmanager
+def private_session(size: tuple[int, int], policy: Policy) -> Iterator[Session]:
+    if policy.confine:
+        check_confinement()
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(throwaway_folder())
+        # A confined program's shared memory has numbers of its own, which to the server would mean other programs'.
+        display = stack.enter_context(private_display(folder, size, shared_memory=not policy.confine))
+        yield Session(display, folder, policy, stack)
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:  # a word too long to be a path
+        return False

@@ -1,0 +1,25 @@
+"""The system programs that a desktop needs, and the Debian package of each."""
+
+import shutil
+
+from handrail_sandbox.errors import DriverError
+
+PACKAGES = {
+    "Xvfb": "xvfb",
+    "openbox": "openbox",
+    "bwrap": "bubblewrap",
+    "x11vnc": "x11vnc",
+    "websockify": "novnc",
+}
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+def install_command(*packages: str) -> str:
+    return f"sudo apt-get install {' '.join(packages)}"
+
+
+def require(tool: str) -> str:
+    """The path of a tool, or an error that says how to get it."""
+    if path := shutil.which(tool):
+        return path
+    raise DriverError(f"{tool} is not installed. Install it with: {install_command(PACKAGES[tool])}")
