@@ -29,7 +29,7 @@ class Report:
     reason: str = ""
     """Why the rest did not."""
     partly: bool = False
-    """Whether the next one began."""
+    """Whether the next one may have begun."""
     effects: Effects = Effects()  # noqa: RUF009 (it is frozen)
 
     def __str__(self) -> str:
@@ -37,9 +37,13 @@ class Report:
         if not self.reason:
             return ""
         ran = f"The first {self.done} ran" if self.done > 1 else "Action 1 ran" if self.done else "None ran before it"
-        this = "ran only in part" if self.partly else "did not run"
+        this = "did not finish" if self.partly else "did not run"
         rest = ", and no later action ran" if self.done + 1 < self.total else ""
         return f"The batch stopped at action {self.done + 1} of {self.total}. {self.reason} {ran}. It {this}{rest}."
+
+
+class _Failed(ActionError):
+    """It came from the driver, so some of the input may have been sent."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,11 @@ class Executor:
             except ActionError as error:
                 effects |= await self._screen.driver.settle()
                 return Report(
-                    len(batch), piece.index, self._screen.secrets.redact(str(error)), began == piece.index, effects
+                    len(batch),
+                    piece.index,
+                    self._screen.secrets.redact(str(error)),
+                    began == piece.index or isinstance(error, _Failed),
+                    effects,
                 )
             except Stop as stop:
                 ran = f" Earlier actions of the batch stay done: {piece.index} of {len(batch)}." if piece.index else ""
@@ -117,7 +125,7 @@ class Executor:
             await (self._screen.type_secret(piece.secret) if piece.secret else self._screen.perform(piece.action))
         except ActionError as error:
             self._journal.record(events.ActionFinished(error=self._screen.secrets.redact(str(error))))
-            raise
+            raise _Failed(error) from None
         # The gate must judge the next target as it will really be, so then nothing is left to happen later.
         upcoming = pieces[0].action if pieces and acts(pieces[0].action) and not self._gate else None
         effects = await self._screen.driver.settle(before=upcoming)

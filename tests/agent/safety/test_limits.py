@@ -1,0 +1,85 @@
+import sys
+
+import pytest
+
+from handrail import Agent, Desktop, UsageError
+from handrail.testing import Act, Emulator, Say
+from handrail_drivers.actions import Click, Scroll
+from support.shop import ADD, NOTHING, PAY
+
+CLOCK = """<p id=clock style='left: 700px; top: 20px'></p>
+<script>setInterval(() => clock.textContent = Date.now(), 20)</script>"""
+
+
+async def test_the_step_limit_stops_before_the_next_request(run, shop):
+    done = await run(lambda request: Act(ADD), max_steps=3)
+    assert (done.status, done.steps, len(done.requests), shop.added) == ("limit", 3, 3, 3)
+
+
+async def test_the_cost_limit_is_checked_before_spending(run):
+    done = await run(lambda request: Act(ADD), max_cost=0.02)
+    assert done.status == "limit"
+    assert 0.015 < done.cost_usd <= 0.02
+
+
+async def test_a_given_price_is_used(run):
+    done = await run(Emulator([Say("Hi")], provider="openai"), model="gpt-5.5", price="0,0,1000", max_cost=1)
+    assert done.cost_usd == 0.12
+
+
+async def test_the_time_limit_ends_a_request_that_hangs(run):
+    api = Emulator([Say("Never")])
+    api.inject("hang")
+    done = await run(api, max_seconds=0.5)
+    assert (done.status, "--max-seconds" in done.text) == ("limit", True)
+
+
+@pytest.mark.parametrize("extra", ["", CLOCK], ids=["still", "with a clock"])
+async def test_jittered_clicks_get_a_warning_and_then_are_stuck(run, shop, extra):
+    shop.extend(extra)
+    done = await run(lambda request: Act(Click(x=NOTHING.x + request.turn * 3 % 17, y=NOTHING.y - request.turn)))
+    warned = [request.turn for request in done.requests if "no progress" in request.text]
+    assert (done.status, len(warned)) == ("stuck", 1)
+    assert warned[0] < done.steps <= 11
+
+
+async def test_going_back_and_forth_is_stuck(run, shop):
+    shop.extend("<input type=checkbox style='left: 600px; top: 400px; min-width: 0; width: 40px'>")
+    done = await run(lambda request: Act(Click(x=620, y=420)))
+    assert (done.status, done.steps <= 12) == ("stuck", True)
+
+
+async def test_thirty_scrolls_that_reveal_new_content_are_not_stuck(run, shop):
+    shop.site.page("".join(f"<p style='height: 80px'>Row {row}" for row in range(300)))
+    done = await run([*[Act(Scroll(x=400, y=300, scroll_y=500))] * 30, Say("Read.")])
+    assert done.status == "completed"
+    assert not any("no progress" in request.text for request in done.requests)
+
+
+async def test_small_steps_beside_a_clock_are_not_stuck(run, shop):
+    shop.extend(CLOCK)
+    done = await run([*[Act(ADD)] * 14, Say("Added.")])
+    assert (done.status, shop.added) == ("completed", 14)
+
+
+async def shows_paid(browser):
+    return "Paid" in await browser.text()
+
+
+@pytest.mark.parametrize("options", [{"expect": ["paid", "Pay  now"]}, {"check": shows_paid}])
+@pytest.mark.parametrize(("action", "status"), [(PAY, "completed"), (ADD, "failed")])
+async def test_a_false_done_fails(run, options, action, status):
+    done = await run([Act(action), Say("I paid.")], browser={"settle_seconds": 2}, **options)
+    assert done.status == status
+
+
+async def test_a_check_command_runs_without_the_key(run, monkeypatch):
+    monkeypatch.setenv("MODEL_API_KEY", "a-real-key")
+    command = f"{sys.executable} -c \"import os; print('key:', os.getenv('MODEL_API_KEY')); exit(7)\""
+    done = await run([Say("Done.")], check_command=command)
+    assert (done.status, "exited with 7. key: None" in done.text) == ("failed", True)
+
+
+def test_a_desktop_refuses_expect():
+    with pytest.raises(UsageError, match="--check-command"):
+        Agent(Desktop("xterm"), expect="Saved", api_key="k")
