@@ -45,6 +45,7 @@ async def _refresh(tab: Tab, tabs: Tabs, secrets: Secrets) -> bool:
             tabs.discard(tab, "stopped answering")
         return bool(tab.navigating)
     except UnavailableError:
+        await tabs.check_alive()
         return False
     picture = base64.b64decode(shot["data"])
     tab.picture = await asyncio.to_thread(_mask, picture, tab.size, places) if places else picture

@@ -22,6 +22,7 @@ class Events:
         self.surprise: str | None = None
         """What replaced the screen while we were not acting."""
         self.writes: Counter[str] = Counter()
+        self.has_downloaded = False
         self.count = 0
         """Grows whenever awaited work starts or ends."""
         self.conceal: Callable[[str], str] = str
@@ -55,6 +56,11 @@ class Events:
         """Make settling wait for this work, for so long at most."""
         self._awaited[work] = time.monotonic() + seconds
         self.wake()
+
+    def expect_download(self, seconds: float) -> None:
+        """The browser may announce a download before or after the sign that made us expect it."""
+        if not self.has_downloaded and "download" not in self._awaited:
+            self.expect("download", seconds)
 
     def finish(self, work: Hashable) -> None:
         if self._awaited.pop(work, None) is not None:

@@ -1,6 +1,7 @@
 """Files in and out: downloads are kept, and a page gets only the files that the user listed."""
 
 import asyncio
+import dataclasses
 import itertools
 import re
 from pathlib import Path
@@ -34,8 +35,9 @@ class Files:
         saving = self._events.spawn(self._save(download), awaited=self._options.settle_seconds)
         self._saving[saving] = download.suggested_filename
         saving.add_done_callback(self._saving.pop)
-        self._events.finish("popup")
-        self._events.finish("navigation")
+        self._events.has_downloaded = True
+        for sign in ("popup", "navigation", "download"):
+            self._events.finish(sign)
 
     async def finish(self) -> None:
         """Closing the browser would cut off a download."""
@@ -80,7 +82,7 @@ class Files:
             names = [button] if button != "Open" else [text.strip()] if text.strip() in choices else text.split(",")
             picked = [(choices | every).get(name.strip()) for name in names]
             if not all(picked) or (len(picked) > 1 and not every):
-                tab.overlay = panel
+                tab.overlay = dataclasses.replace(panel, text="")
                 raise ActionError(f"{quote(text)} is not one of the listed files. Click one, or press Escape.")
             await self._attach(chooser, tab, tuple(file for group in picked for file in group or ()))
 

@@ -11,7 +11,7 @@ def _join(folder: str, *names: str) -> str:
 _TRACKER_KEY = "Symbol.for('handrail')"
 _TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion", "settle")
 
-TRACKER = f"(() => {{ 'use strict'; if (window[{_TRACKER_KEY}]) return;\n{_TRACKER}\n}})()"
+TRACKER = f"window[{_TRACKER_KEY}] ? window[{_TRACKER_KEY}].adopt() : (() => {{ 'use strict';\n{_TRACKER}\n}})()"
 """Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""
 
 ISOLATED = f"""function (name, ...args) {{ const api = {{}};

@@ -67,7 +67,22 @@ class Secrets:
         async def search(world: World) -> list[Box]:
             return [world.box(rect) for rect in await world.call("secretRects", self._forms)]
 
-        return [box for boxes in await asyncio.gather(*map(search, await worlds(tab))) for box in boxes]
+        everywhere = await worlds(tab)
+        for session in {world.session for world in everywhere}:
+            await self._reveal([world for world in everywhere if world.session is session])
+        return [box for boxes in await asyncio.gather(*map(search, everywhere)) for box in boxes]
+
+    async def _reveal(self, neighbours: list[World]) -> None:
+        """Show the worlds of one process the closed shadow roots that hold a secret. Only Chromium can search those."""
+        send = neighbours[0].send
+        searches = [send("DOM.performSearch", query=value) for value in self._values]
+        _, *found = await asyncio.gather(send("DOM.getDocument", depth=0), *searches)
+        for search in found:
+            if count := min(search["resultCount"], MAX_HIDDEN_ECHOES):
+                nodes = await send("DOM.getSearchResults", searchId=search["searchId"], fromIndex=0, toIndex=count)
+                reveals = [_reveal_root(world, node) for world in neighbours for node in nodes["nodeIds"]]
+                await asyncio.gather(*reveals, return_exceptions=True)  # A node resolves only in its own frame.
+        neighbours[0].tab.events.spawn(send("DOM.disable"))
 
     async def check(self, tab: Tab, action: Action) -> None:
         """Refuse an action that would take a secret, or a part of one, out of its place."""
@@ -85,3 +100,7 @@ class Secrets:
             raise ActionError("The page could not be checked for secrets. Take a screenshot and try again.") from None
         if any(found) and (copies or isinstance(action, Drag)):
             raise ActionError("The selection holds a secret, which cannot be copied or dragged. Click elsewhere first.")
+
+
+async def _reveal_root(world: World, node_id: int) -> None:
+    await (await world.node(nodeId=node_id)).call("revealRoot")

@@ -12,6 +12,7 @@ import playwright.async_api as pw
 
 from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait
 from handrail_drivers.browser.addresses import without_userinfo
+from handrail_drivers.browser.isolated import World
 from handrail_drivers.browser.tab import Json, SilentError, Tab, UnavailableError
 from handrail_drivers.browser.tabs import Tabs
 from handrail_drivers.browser.traffic import NAVIGATION_FACTOR
@@ -22,6 +23,7 @@ Need = Literal["frame", "pointer", "keys", "text"]
 """What comes next. `js/tracker/settle.js` says what each of them waits for."""
 
 ANSWER_SECONDS = 0.5
+DOWNLOAD_SECONDS = 3
 
 
 def need_of(action: Action | None) -> Need:
@@ -44,12 +46,14 @@ class Settler:
         self._long_polls: dict[str, None] = {}
         self._unrelated_writes: Counter[str] = Counter()
         self._is_busy = False
+        self._was_held = False
+        """A dialog cut the last settling short, so what was under way then is still to be followed."""
 
     def begin(self, changes_since: float | None = None) -> None:
         """An action is about to run. With `changes_since`, also follow whatever changed the page after that time."""
         if not self._events.acting:
-            self._events.acting = True
-            self._since = time.time()
+            self._events.acting, self._events.has_downloaded = True, False
+            self._since = self._since if self._was_held else time.time()
         self._changes_since = changes_since or self._changes_since
 
     async def settle(self, before: Action | None) -> Effects:
@@ -72,7 +76,8 @@ class Settler:
         if not self._events.acting:
             return
         unfinished = [work for work in self._events.take_unfinished() if isinstance(work, pw.Request)]
-        if not self._tabs.shown.is_blocked:
+        self._was_held = self._tabs.shown.is_blocked
+        if not self._was_held:
             if unfinished:
                 self._events.note("busy", "The page is still loading {}.", without_userinfo(unfinished[0].url))
             elif self._is_busy:
@@ -115,16 +120,18 @@ class Settler:
             return False
         except UnavailableError:  # The document went away; what replaces it is announced next.
             if count == self._events.count:
+                await self._tabs.check_alive()
+            if count == self._events.count:
                 await self._events.change(time.monotonic() + 0.02)
             return False
         self._is_busy = False
         for report in reports:
-            await self._read(report, tab)
+            await self._read(report, tab, need)
         # Work in one frame may have sent a message to another that had already answered.
         crossed = len(reports) > 1 and any(report["worked"] for report in reports)
         return count == self._events.count and not crossed
 
-    async def _read(self, report: Json, tab: Tab) -> None:
+    async def _read(self, report: Json, tab: Tab, need: Need) -> None:
         self._is_busy |= report["busy"]
         self._long_polls |= dict.fromkeys(report["longPolls"][: 100 - len(self._long_polls)])
         self._unrelated_writes.update(report["unrelatedWrites"])
@@ -134,8 +141,18 @@ class Settler:
             self._events.note(
                 "hint", "The form was not sent. The browser says of the focused field: {}", report["invalid"]
             )
+        if report["suggestions"] and need == "frame":
+            self._events.note("hint", "The field suggests these values; type one: {}.", ", ".join(report["suggestions"]))
+        if report["pdf"] and not tab.came_by_post:  # Full Chromium shows a PDF, where the headless shell saves it.
+            self._events.spawn(_save_document(tab))
+        if report["pdf"] or report["download"]:
+            self._events.expect_download(DOWNLOAD_SECONDS)
         if report["popup"] and not tab.overlay:
             await take_over_popup(tab)
 
     def page_time(self, ours: float) -> int:
         return int((ours + self.clock_offset) * 1000)
+
+
+async def _save_document(tab: Tab) -> None:
+    await (await World.of(tab)).call("saveDocument")

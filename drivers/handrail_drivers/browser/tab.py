@@ -67,13 +67,15 @@ class Tab:
         self.frame_id = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         self.cdp.on("Page.frameRequestedNavigation", self._on_requested)
         self.cdp.on("Page.windowOpen", lambda _: self.events.expect("popup", 2 * HANDOVER_SECONDS))
+        self.cdp.on("Page.fileChooserOpened", lambda _: self.events.expect("chooser", 2 * HANDOVER_SECONDS))
         self.cdp.on("Page.frameNavigated", self._on_navigated)
         self.cdp.on("Page.navigatedWithinDocument", self._on_moved)
         self.cdp.on("Page.frameStoppedLoading", lambda _: self.events.finish("navigation"))
         self.cdp.on("Page.javascriptDialogClosed", lambda _: self._on_dialog_closed())
         self.page.on("framenavigated", self._forget_session)
         self.page.on("framedetached", self._forget_session)
-        self.post("Page.enable")  # Not awaited: a page that opens with a dialog would never answer.
+        # Not awaited: a page that opens with a dialog would never answer.
+        self.post("Page.enable", enableFileChooserOpenedEvent=True)
         self._url = self.page.url
 
     @property

@@ -74,6 +74,14 @@ class Tabs:
             raise DriverError(GONE) from None
         return self.shown
 
+    async def check_alive(self) -> None:
+        """Nothing announces the end of Playwright's own process, so ask after a call has failed."""
+        try:
+            await asyncio.wait_for(self._context.cookies("http://localhost"), OPEN_SECONDS)
+        except (pw.Error, TimeoutError):
+            self.close()
+            raise DriverError(GONE) from None
+
     async def open(self) -> Tab:
         self._adopt(await asyncio.wait_for(self._context.new_page(), OPEN_SECONDS))
         return await self.current()
@@ -123,7 +131,12 @@ class Tabs:
             return None
 
     def _on_page(self, page: pw.Page) -> None:
-        if page not in self._tabs and (self.events.acting or not self._borrowed):
+        if page in self._tabs or (self._borrowed and not self.events.acting):
+            return
+        if self._recent and not page.url:  # Its address turned out to be a download, so there is nothing to show.
+            self._listen(page, download=self._files.on_download)
+            self.events.spawn(self._close_after_downloads(page))
+        else:
             is_extra = bool(self._recent)
             self._adopt(page)
             if is_extra:
@@ -139,7 +152,7 @@ class Tabs:
             page,
             close=self._on_close,
             crash=lambda _: self.discard(tab, "crashed"),
-            download=self._files.on_download,
+            download=self._on_download,
             filechooser=lambda chooser: self._files.on_chooser(chooser, tab),
             websocket=self._traffic.on_socket,
             framedetached=self._traffic.forget,
@@ -164,8 +177,18 @@ class Tabs:
             tab.block()
             for frame in page.frames:
                 self._traffic.forget(frame)
-            if was_shown:
+            if was_shown and not self._closed:
                 self._announce("The tab closed")
+
+    def _on_download(self, download: pw.Download) -> None:
+        self._files.on_download(download)
+        if (tab := self._tabs.get(download.page)) and tab.url == BLANK and len(self._tabs) > 1:
+            self._on_close(tab.page)
+            self.events.spawn(self._close_after_downloads(tab.page))
+
+    async def _close_after_downloads(self, page: pw.Page) -> None:
+        await self._files.finish()
+        await page.close()
 
     def _on_dialog(self, dialog: pw.Dialog) -> None:
         if dialog.page and not self._borrowed:

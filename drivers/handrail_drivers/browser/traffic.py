@@ -82,6 +82,8 @@ class Traffic:
             elif request.failure and "ERR_ABORTED" not in request.failure:
                 self._fail(request, request.failure)
                 self._events.expect("navigation", HANDOVER_SECONDS)  # for the error page
+            elif request.failure and not (tab and tab.navigating):
+                self._events.expect_download(HANDOVER_SECONDS)
         self._events.finish(request)
 
     def forget(self, frame: pw.Frame) -> None:

@@ -20,6 +20,8 @@ async def test_a_download_is_kept_and_named(visit, site, tmp_path, link, headers
     browser = await visit(f"<a href=/report.pdf {link}>Get</a>", process=full_chromium if whole else chromium)
     await browser.click_on("a")
     assert f'Downloaded "{name}"' in await browser.told()
+    if whole and name.endswith(".pdf"):  # It is shown as well.
+        await browser.keypress("alt+left")
     assert await browser.text() == "Get"
     await browser.__aexit__(None, None, None)
     assert {file.name: file.read_text() for file in (tmp_path / "downloads").iterdir()} == {name: "%PDF-1.4 content"}

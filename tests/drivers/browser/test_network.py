@@ -13,7 +13,7 @@ REACHES = {
     "worker": "new Worker('/calls.js')",
     "service worker": "navigator.serviceWorker.register('/calls.js'); fetch('/called')",
     "socket": "new WebSocket(B.replace('http', 'ws'))",
-    "popup": "open(B)",
+    "popup": "window.open(B)",
 }
 
 
@@ -26,7 +26,6 @@ async def test_a_closed_host_gets_no_request_and_is_named(visit, site, other_sit
     await browser.click_on("button")
     told = await browser.told()
     while "calls.js" in script and not site.hits("/done"):
-        await browser.observe() if told else None
         told += await browser.told()
     assert f'"127.0.0.1:{other_site.server_port}" was blocked' in told + await browser.told()
     assert not other_site.requests

@@ -78,6 +78,8 @@ DEFERRED = {
     "stylesheet": "document.head.insertAdjacentHTML('beforeend', '<link rel=stylesheet href=/a.css>')",
     "lazy module": "(await import('/module.js')).run(() => setTimeout(done, 80))",
     "iframe": "lamp.innerHTML = '<iframe src=/late></iframe>'",
+    "written document": "const d = lamp.appendChild(document.createElement('iframe')).contentDocument;"
+    "d.write('<script>setTimeout(() => document.documentElement.style.background = `rgb(0,200,0)`, 150)<' + '/script>')",
     "worker": "const w = new Worker('/worker.js'); w.onmessage = done; w.postMessage(0)",
     "database": "indexedDB.open('a').onsuccess = () => setTimeout(done, 80)",
     "navigation": "setTimeout(() => location = '/late', 80)",
@@ -244,7 +246,7 @@ async def test_wait_passes_over_clocks_and_returns_with_the_settled_change(visit
 
 
 async def test_wait_counts_a_change_made_while_the_model_was_thinking(visit):
-    browser = await visit(page("", "get('/never')"), settle_seconds=30)
+    browser = await visit(page("", "setTimeout(() => {}, 60_000)"), settle_seconds=30)
     await browser.read("done()")
     began = time.monotonic()
     await browser.wait()

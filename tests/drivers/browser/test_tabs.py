@@ -62,7 +62,7 @@ async def test_a_link_opens_a_tab(visit, site, slow, button):
 
 async def test_a_popup_fills_the_frame_and_gives_way_to_its_opener(visit, site):
     site.page("<button style='position:fixed;right:0;bottom:0' onclick='window.close()'>Close</button>", "/popup")
-    browser = await visit("<button onclick=\"open('/popup', '', 'width=300,height=200')\">Opener</button>")
+    browser = await visit("<button onclick=\"window.open('/popup', '', 'width=300,height=200')\">Opener</button>")
     await browser.click_on("button")
     assert (await browser.picture()).size == browser.size
     assert (await browser.click(1270, 790)).interruption == "tab"
@@ -78,7 +78,7 @@ async def test_a_blank_page_follows_the_last_tab(visit, site):
 
 
 @pytest.mark.parametrize(
-    "address", ["file:///etc/hostname", "chrome://version", "view-source:http://a", "javascript:1"]
+    "address", ["file:///etc/hostname", "chrome://version", "view-source:http://a", "javascript:alert(1)"]
 )
 async def test_the_address_bar_opens_only_the_web(visit, site, address):
     browser = await visit("First")

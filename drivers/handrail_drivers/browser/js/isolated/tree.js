@@ -53,6 +53,7 @@ api.innermost = (self, point) => {
 };
 
 api.revealRoot = (node) => {
+  if (node.ownerDocument !== document) return;
   for (const host of state.closedRoots.keys()) if (!host.isConnected) state.closedRoots.delete(host);
   for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) state.closedRoots.set(root.host, root);
 };
@@ -76,6 +77,8 @@ api.shownText = () => {
   };
   return read(document.body ?? document.documentElement).trim();
 };
+
+api.saveDocument = () => Object.assign(document.createElement('a'), { href: location.href, download: '' }).click();
 
 api.readStorage = () => {
   if (!/^https?:/.test(origin)) return null;

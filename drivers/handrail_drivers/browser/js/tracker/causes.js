@@ -11,15 +11,17 @@ const postTask = scheduler.postTask.bind(scheduler);
 const NativePromise = Promise;
 const then = Promise.prototype.then;
 const addListener = EventTarget.prototype.addEventListener;
-const listen = (target, types, listener) => {
+const windowListeners = []; // document.open() removes them, so they are kept to be added again
+function listen(target, types, listener) {
+  if (target === window && !windowListeners.some(([, known]) => known === listener)) windowListeners.push([types, listener]);
   for (const type of types.split(' ')) apply(addListener, target, [type, listener, { capture: true, passive: true }]);
-};
+}
 
 const TIMER_LIMIT = 1100; // A longer timer hides a toast or ends a session; it is not an effect to wait for.
 const LOOP_LIMIT = 1300; // A loop may be an animation or a short job, but after this long it is a poll or a spinner.
 const LOAD_LOOP_LIMIT = 250;
 
-let loading = document.readyState !== 'complete' || location.href === 'about:blank';
+let loading = true; // until the document has settled or had input
 let current = null;
 let ticking = false; // whether this task is a tick of an animation
 let resetPosted = false;
@@ -28,7 +30,9 @@ let latest = 0; // the birth of the youngest cause whose work has started or end
 
 const work = new Set();
 const handovers = new Set(); // messages on their way to a scheduler in this window
+// Tasks of unknown origin may well be rounds of one loop, so their causes share a record of where they have been.
 const unknownSites = new Map();
+const loadSites = new Map();
 const newCause = (sites = new Map()) => ({ born: now(), load: loading, sites, changedAt: 0 });
 
 // A cause holds for the rest of the task, which takes in every promise continuation, native `await` included.
@@ -44,7 +48,8 @@ function enter(cause, isTick = false) {
   return cause;
 }
 
-const cause = () => current ?? enter(newCause(unknownSites));
+const unknownCause = () => newCause(loading ? loadSites : unknownSites);
+const cause = () => current ?? enter(unknownCause());
 const asBackground = (of) => (of.born ? (of.background ??= { ...of, born: 0, changedAt: 0 }) : of);
 
 // Work due this soon is part of handling the key or the click itself.
@@ -86,6 +91,7 @@ let loopDroppedFor = 0; // the birth of the latest action whose loop we stopped 
 function beginRound(kind, streak, delay, patience, of = cause()) {
   streak.last = now() + delay;
   const isOver = streak.rounds > 0 && streak.last - streak.first > (of.load ? LOAD_LOOP_LIMIT : LOOP_LIMIT);
+  streak.isOver = isOver;
   if (isOver && !of.load) loopDroppedFor = Math.max(loopDroppedFor, of.born);
   return isOver || delay > TIMER_LIMIT ? begin(kind, 0, asBackground(of), { delay }) : begin(kind, patience, of, { delay });
 }
@@ -121,4 +127,11 @@ listen(window, 'pointerdown pointerup pointermove keydown keyup beforeinput whee
   enter(newCause());
   if (event.type === 'pointerdown' || event.type === 'keydown') lastInput = { event, at: now(), target: event.composedPath()[0] };
 });
-enter(newCause());
+
+// The script that a dialog held up goes on because of the answer.
+wrap(window, 'alert confirm prompt', (native, self, args) => {
+  const answer = apply(native, self, args);
+  loading = false;
+  enter(newCause());
+  return answer;
+});

@@ -130,7 +130,7 @@ const chatter = new Map();
 listen(window, 'message', (event) => {
   const streak = streakOf({ sites: chatter }, shapeOf(event.data), 400);
   streak.last = now();
-  const isChatter = ++streak.rounds > 30 && now() - streak.first > LOOP_LIMIT;
-  const of = newCause(unknownSites);
-  end(begin('task', 1, enter(isChatter ? asBackground(of) : of)));
+  streak.isOver = ++streak.rounds > 30 && now() - streak.first > LOOP_LIMIT;
+  const of = unknownCause();
+  end(begin('task', 1, enter(streak.isOver ? asBackground(of) : of)));
 });

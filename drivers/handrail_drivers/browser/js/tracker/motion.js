@@ -34,11 +34,12 @@ function isRestless(element) {
 
 function noteChange(element) {
   const history = historyOf(element);
-  const isOwn = !current || current.sites === unknownSites || now() - current.born > LOOP_LIMIT;
+  const isOwn = !current || current.load || current.sites === unknownSites || now() - current.born > LOOP_LIMIT;
   if (!isRestless(element)) {
     if (current) current.changedAt = now();
     onChange();
   }
+  history.change = { at: now(), born: current?.born ?? now() };
   if (!isOwn || now() - history.last < 5) return;
   if (now() - history.last > 2500) Object.assign(history, { first: now(), count: 0 });
   history.last = now();
@@ -57,15 +58,14 @@ const observer = new MutationObserver((records) => {
   }
 });
 
+const onScroll = (event) => noteMotion(event.target, 3000);
+const onScrollEnd = () => end(motion);
+
 function watch(root) {
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  listen(root, 'scroll', (event) => noteMotion(event.target, 3000));
-  listen(root, 'scrollend', () => !ticking && end(motion));
+  listen(root, 'scroll', onScroll);
+  listen(root, 'scrollend', onScrollEnd);
 }
-
-// Not while the document is parsed, when every node would be a record.
-if (document.readyState === 'loading') listen(document, 'DOMContentLoaded', () => watch(document));
-else watch(document);
 
 wrap(Element.prototype, 'attachShadow', (native, self, args) => {
   const root = apply(native, self, args);
@@ -85,7 +85,7 @@ wrap(CanvasRenderingContext2D.prototype, 'clearRect', (native, self, args) => {
 // Observers are told within a frame, where the cause of a spinner's callback may still hold.
 for (const name of ['IntersectionObserver', 'ResizeObserver']) {
   onConstruct(name, () => {}, ([callback, ...rest]) => [typeof callback !== 'function' ? callback : function (...given) {
-    enter(newCause(unknownSites));
+    enter(unknownCause());
     return apply(callback, this, given);
   }, ...rest]);
 }
@@ -116,14 +116,22 @@ function runningAnimations() {
   return all.filter((animation) => animation.playState === 'running' && animation.effect && animation.timeline === document.timeline);
 }
 
+// A carousel or a progress bar, set going by the page and not by the action.
+function isAnimatedAnyway(element, since, isWaiting) {
+  const { change, count, first } = histories.get(element) ?? {};
+  if (isRestless(element) && count > 5 && first < since) return true;
+  return !isWaiting && change?.at >= since && change.born < since;
+}
+
 // The milliseconds until the animations begun since a time have ended.
-function animationsLeft(since, movingOnly) {
+function animationsLeft(since, { isWaiting, movingOnly }) {
   let longest = 0;
   for (const animation of runningAnimations()) {
     const { endTime } = animation.effect.getComputedTiming();
     const rate = Math.abs(animation.playbackRate);
     const age = animation.startTime === null || animation.playbackRate < 0 ? 0 : performance.now() - animation.startTime;
-    if (!(endTime / rate <= ANIMATION_LIMIT) || now() - age < since - 20 || isRestless(animation.effect.target)) continue;
+    if (!(endTime / rate <= ANIMATION_LIMIT) || now() - age < since - 20) continue;
+    if (isAnimatedAnyway(animation.effect.target, since, isWaiting)) continue;
     const keyframes = animation.effect.getKeyframes();
     if (endTime > TIMER_LIMIT && String(keyframes.at(-1)?.opacity) === '0') continue; // a toast that removes itself
     if (movingOnly && keyframes.every((keyframe) => Object.keys(keyframe).every((name) => PAINT_ONLY.test(name)))) continue;

@@ -25,9 +25,9 @@ function beginRequest(method, address) {
   // The same request again is a retry, a next step or a long poll. The first two take about as long as before.
   let patience = streak.rounds ? 2 * streak.took + 500 : Infinity;
   if (of.load) patience = Math.min(patience, LOAD_PATIENCE);
-  const isPoll = streak.rounds >= MAX_ROUNDS && now() - streak.first > LOOP_LIMIT;
+  streak.isOver = streak.rounds >= MAX_ROUNDS && now() - streak.first > LOOP_LIMIT;
   const began = now();
-  const item = isPoll ? begin('request', 0, asBackground(of)) : begin('request', patience, of, { key, began });
+  const item = streak.isOver ? begin('request', 0, asBackground(of)) : begin('request', patience, of, { key, began });
   return [item, () => Object.assign(streak, { rounds: streak.rounds + 1, took: now() - began, last: now() })];
 }
 

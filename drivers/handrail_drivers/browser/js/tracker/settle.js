@@ -2,9 +2,42 @@
 
 let submitted = false;
 let invalid = null;
+let downloadAt = 0;
 let sleeper = 0;
 listen(window, 'submit', (event) => { submitted ||= event.target.method !== 'dialog'; });
 listen(window, 'invalid', (event) => { invalid ??= event.target; });
+
+if (window.navigation) listen(navigation, 'navigate', (event) => { if (event.downloadRequest !== null) downloadAt = now(); });
+
+let adopted = null;
+let parsingSince = 0;
+let isUnsavedPdf = false;
+
+// A window outlives its first, blank document, so this runs for each.
+function adopt() {
+  if (adopted === document) return;
+  adopted = document;
+  parsingSince = now();
+  loading = document.readyState !== 'complete' || location.href === 'about:blank';
+  isUnsavedPdf = window === top && document.contentType === 'application/pdf';
+  enter(newCause());
+  for (const [types, listener] of windowListeners) listen(window, types, listener);
+  if (document.readyState !== 'loading') watch(document); // Not while it is parsed, when every node would be a record.
+}
+listen(window, 'DOMContentLoaded', () => watch(document));
+adopt();
+
+// A document that a script writes is "loading" until it is closed, which many never are.
+wrap(Document.prototype, 'open write writeln', (native, self, args) => {
+  const reopens = self === document && document.readyState !== 'loading';
+  const result = apply(native, self, args);
+  if (reopens) {
+    parsingSince = 0;
+    for (const [types, listener] of windowListeners) listen(window, types, listener);
+    watch(document);
+  }
+  return result;
+});
 
 const pause = (milliseconds) => new NativePromise((resolve) => {
   const timer = later(resolve, Math.min(milliseconds, 2 ** 30));
@@ -44,14 +77,15 @@ async function settle({ since, changesSince, need, limit, longPolls }) {
   const turn = ++sleeper;
   const isOurs = (of) => of.born >= since || (changesSince && of.changedAt >= changesSince);
   const untilOf = (item) => (item.cause.load && longPolls.includes(item.key) ? Math.min(item.until, item.began + KNOWN_POLL_PATIENCE) : item.until);
+  const animating = () => animationsLeft(changesSince ?? since, { isWaiting: !!changesSince, movingOnly: need !== 'frame' });
   let worked = false;
   let busy = true;
   while (now() < deadline && turn === sleeper) {
     const brief = need === 'text' && isMidEntry();
     const inField = (need === 'keys' || need === 'text') && focusedElement()?.matches(':read-write');
-    let until = document.readyState === 'loading' ? deadline : 0;
+    let until = document.readyState === 'loading' && parsingSince >= since ? deadline : 0;
     for (const item of work) if (isOurs(item.cause) && (!brief || isPrompt(item))) until = Math.max(until, untilOf(item));
-    if (until <= now() && !inField) until = now() + animationsLeft(changesSince ?? since, need !== 'frame');
+    if (until <= now() && !inField) until = now() + animating();
     worked ||= latest >= since;
     latest = 0;
     if (until > now()) {
@@ -60,13 +94,17 @@ async function settle({ since, changesSince, need, limit, longPolls }) {
       continue;
     }
     await (inField || (window !== top && !worked) ? nextTask() : afterFrame());
-    if (latest < since && (inField || !animationsLeft(changesSince ?? since, need !== 'frame'))) {
+    if (latest < since && (inField || !animating())) {
       busy = false;
       break;
     }
   }
   return report(since, need, { worked, busy });
 }
+
+// The list of a field with a <datalist> is a window of its own, which no screenshot holds.
+const suggestionsFor = (field) => [...(field?.list?.options ?? [])]
+  .map((option) => option.value).filter((value) => value !== field.value && value.toLowerCase().includes(field.value.toLowerCase())).slice(0, 20);
 
 function report(since, need, { worked, busy }) {
   const outlasted = [...work].filter((item) => item.kind === 'request' && item.cause.born >= since);
@@ -78,9 +116,18 @@ function report(since, need, { worked, busy }) {
     unrelatedWrites: unrelatedWrites.filter((write) => write.at >= since && write.cause.born < since).map((write) => write.url),
     submitted,
     invalid: invalid && invalid === field ? invalid.validationMessage : '',
+    download: downloadAt >= since,
+    pdf: isUnsavedPdf,
+    suggestions: lastInput?.at >= since && lastInput.target === field ? suggestionsFor(field) : [],
     popup: CSS.supports('selector(:open)') && !!field?.matches('select:open, input:open'),
   };
-  [unrelatedWrites, submitted, invalid] = [[], false, null];
+  [unrelatedWrites, submitted, invalid, isUnsavedPdf] = [[], false, null, false];
+  if (need === 'frame' && document.readyState !== 'loading') {
+    loading = false;
+    // What the next action does from the same place in the code is not another round of a loop.
+    for (const [site, streak] of unknownSites) if (!streak.isOver) unknownSites.delete(site);
+    for (const [shape, streak] of chatter) if (!streak.isOver) chatter.delete(shape);
+  }
   for (const item of work) if (item.until < now() && !/timer|frame|idle|request|chunk/.test(item.kind)) work.delete(item);
   return result;
 }
@@ -111,4 +158,4 @@ const nextChange = (limit) => new NativePromise((resolve) => {
 
 const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
 
-Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ settle, drain, nextChange, keptKey, restless: restlessRects }) });
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, drain, nextChange, keptKey, restless: restlessRects }) });

@@ -87,13 +87,14 @@ wrap(Document.prototype, 'startViewTransition', (native, self, args) => {
 });
 
 // A traversal of the history starts in the browser, and reaches the page a moment later.
+let traversal = null;
+listen(window, 'popstate', () => end(traversal));
 wrap(History.prototype, 'back forward go', (native, self, args) => {
-  const item = begin('job', 200);
-  listen(window, 'popstate', () => end(item));
+  traversal = begin('job', 200);
   return apply(native, self, args);
 });
 
-listen(document, 'readystatechange', () => {
+listen(window, 'readystatechange', () => {
   wake();
   const refresh = document.readyState === 'complete' && document.querySelector('meta[http-equiv=refresh i]')?.content;
   if (refresh && /url/i.test(refresh) && parseFloat(refresh) * 1000 <= TIMER_LIMIT) begin('timer', parseFloat(refresh) * 1000 + 300);
