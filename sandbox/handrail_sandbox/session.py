@@ -1,6 +1,7 @@
 """A private desktop: a display, a throwaway home, and the programs that run there."""
 
 import contextlib
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -50,12 +51,14 @@ class Session:
         self._confinement = Confinement(display, self._home, policy.shares, policy.network) if policy.confine else None
 
     def start_window_manager(self) -> Child:
-        return self.start("The window manager", [require("openbox"), "--sm-disable"])
+        # Openbox would read the whole table of compose sequences again at each change of the keymap.
+        return self.start("The window manager", [require("openbox"), "--sm-disable"], XCOMPOSEFILE=os.devnull)
 
-    def start(self, name: str, words: Sequence[str]) -> Child:
+    def start(self, name: str, words: Sequence[str], **environment: str) -> Child:
         """Run a program on this desktop until the desktop closes."""
         path = find_program(words[0])
-        environment = {"HOME": str(self._home), "XDG_RUNTIME_DIR": str(self._home / ".run")}
+        environment |= {"HOME": str(self._home), "XDG_RUNTIME_DIR": str(self._home / ".run")}
+        environment |= {"XENVIRONMENT": str(self._home / ".config" / "Xresources")}
         environment |= TOOLKITS | self.display.environment
         if confinement := self._confinement:
             program = inspect_program(path)

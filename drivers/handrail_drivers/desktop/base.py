@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from handrail_drivers import actions
 from handrail_drivers.controls import Controls
@@ -16,7 +16,10 @@ from handrail_drivers.keys import parse_keys
 from handrail_drivers.notes import Note
 from handrail_drivers.protocol import Effects, Observation
 from handrail_drivers.values import Size
-from handrail_sandbox.errors import DriverError, HandrailError, UsageError
+from handrail_sandbox.errors import DriverError, UsageError
+
+if TYPE_CHECKING:
+    from handrail_drivers.desktop.x11.screen import X11Screen
 
 T = TypeVar("T")
 
@@ -50,9 +53,12 @@ class ScreenDriver(Controls):
     def _check(self, *, for_input: bool) -> None:
         """Raise `DriverError` if the run cannot go on."""
 
-    def _explain(self, error: Exception) -> DriverError | None:
-        """The error to raise for one from a library, if it means that the screen is gone."""
+    def _lost(self) -> DriverError:
+        """The error for a screen that has gone."""
         raise NotImplementedError
+
+    def _idle(self, screen: Screen) -> None:
+        screen.settler.watch()
 
     async def __aenter__(self) -> Self:
         if self._worker:
@@ -127,7 +133,7 @@ class ScreenDriver(Controls):
     def _watch(self) -> None:
         if screen := self._screen:
             with contextlib.suppress(Exception):  # the next call meets the same trouble, and has somebody to tell
-                screen.settler.watch()
+                self._idle(screen)
 
     async def _run(self, work: Callable[[Screen], T]) -> T:
         if not (worker := self._worker) or not (screen := self._screen):
@@ -137,12 +143,19 @@ class ScreenDriver(Controls):
     def _guarded(self, work: Callable[[], T]) -> T:
         try:
             return work()
-        except HandrailError:
-            raise
         except Exception as error:
-            if explained := self._explain(error):
-                raise explained from error
+            # By name, because most of these libraries are loaded late or not at all.
+            if type(error).__module__.partition(".")[0] in ("xcffib", "mss", "Xlib"):
+                raise self._lost() from error
             raise
+
+
+def open_x11(stack: contextlib.ExitStack, name: str, cookie: bytes | None, size: Size) -> "X11Screen":
+    try:  # late, because it loads libxcb
+        from handrail_drivers.desktop.x11.screen import X11Screen
+    except OSError as error:
+        raise DriverError(f"The X11 library cannot be loaded: {error}. Run `handrail doctor`.") from None
+    return X11Screen(stack, name, cookie, size)
 
 
 def _dialog_upsets(recent: list[actions.Action], upcoming: actions.Action | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from handrail_drivers.desktop.application import Application
-from handrail_drivers.desktop.base import STILL_BUSY, Screen, ScreenDriver
+from handrail_drivers.desktop.base import STILL_BUSY, Screen, ScreenDriver, open_x11
 from handrail_drivers.desktop.gestures import Gestures
 from handrail_drivers.desktop.options import DesktopOptions
 from handrail_drivers.desktop.settling import Settler
@@ -36,13 +36,9 @@ class Desktop(ScreenDriver):
     def _open(self, worker: Worker) -> Screen:
         if sys.platform != "linux":
             raise DriverError("A desktop needs Linux. Use the container image, or --host for your own screen.")
-        try:  # late, because it loads libxcb
-            from handrail_drivers.desktop.x11.screen import X11Screen
-        except OSError as error:
-            raise DriverError(f"The X11 library cannot be loaded: {error}. Run `handrail doctor`.") from None
         options = self.options
         if options.display:
-            x11 = X11Screen(self._connections, options.display, None, options.size)
+            x11 = open_x11(self._connections, options.display, None, options.size)
             ours = {name: value for name, value in child_environment().items() if name in ("XAUTHORITY", "HOME")}
             self.environment = ours | {"DISPLAY": options.display}
             activity = x11.activity()
@@ -51,7 +47,7 @@ class Desktop(ScreenDriver):
             policy = Policy(options.confine, options.share, options.network)
             session = self._processes.enter_context(private_session(options.screen or options.size, policy))
             self.environment = session.display.environment
-            x11 = X11Screen(self._connections, session.display.name, session.display.cookie, options.size)
+            x11 = open_x11(self._connections, session.display.name, session.display.cookie, options.size)
             self._application = Application(session, self._command, x11.windows, worker.pause, self._notes.append)
             activity = x11.activity(self._application.start(options.start_timeout))
         if options.live_view:
@@ -71,11 +67,7 @@ class Desktop(ScreenDriver):
         if self._application:
             self._application.check(for_input=for_input)
 
-    def _explain(self, error: Exception) -> DriverError | None:
-        from handrail_drivers.desktop.x11.connection import LOST
-
-        if not isinstance(error, LOST):
-            return None
+    def _lost(self) -> DriverError:
         if self._application:
             return self._application.lost_display()
         return DriverError(

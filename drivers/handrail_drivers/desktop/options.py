@@ -11,7 +11,11 @@ from pydantic import Field, field_validator, model_validator
 from handrail_drivers.options import ScreenOptions, ScreenSize
 
 
-class DesktopOptions(ScreenOptions):
+class SettlingOptions(ScreenOptions):
+    settle_timeout: float = Field(10, gt=0, description="Seconds to wait for a busy application after an action.")
+
+
+class DesktopOptions(SettlingOptions):
     app: str | None = Field(None, description="The command to run on a private desktop.")
     display: str | None = Field(None, description="An X display that already runs, such as :1, to attach to.")
     share: tuple[Path, ...] = Field((), description="A folder that the application may read and write.")
@@ -20,7 +24,6 @@ class DesktopOptions(ScreenOptions):
     screen: ScreenSize | None = Field(None, description="The size of the private display, if above the screenshots'.")
     live_view: bool = Field(False, description="Serve a page on loopback where you can watch or take over.")
     start_timeout: float = Field(60, gt=0, description="Seconds to wait for the application's window.")
-    settle_timeout: float = Field(10, gt=0, description="Seconds to wait for a busy application after an action.")
 
     @field_validator("app", mode="before")
     @classmethod

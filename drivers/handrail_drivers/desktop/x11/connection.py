@@ -15,8 +15,6 @@ from xcffib import damage, res, xfixes, xkb, xproto, xtest
 from handrail_sandbox.display import COOKIE_KIND
 from handrail_sandbox.errors import DriverError
 
-LOST = (xcffib.ConnectionException, mss.ScreenShotError)
-"""What is raised once the server has gone."""
 LONGEST_PROPERTY = 4096
 CLIENT_PID = 2
 
@@ -37,7 +35,7 @@ class Connection:
         self.root: int = self.setup.roots[self._xcb.pref_screen].root
         self.atom = functools.cache(self._intern)
         for extension in ("XTEST", "XKEYBOARD", "XFIXES", "DAMAGE"):
-            if not self._has(extension):
+            if not self.has(extension):
                 self.close()
                 raise DriverError(f"The display {name} lacks the {extension} extension. Start its server with it on.")
         self._xtest, self.xkb = self._xcb(xtest.key), self._xcb(xkb.key)
@@ -49,7 +47,7 @@ class Connection:
         self._drawn, self._region = self._xcb.generate_id(), self._xcb.generate_id()
         self._xfixes.CreateRegion(self._region, 0, [])
         self._damage.Create(self._drawn, self.root, damage.ReportLevel.NonEmpty)
-        self._shares_our_pids = self._has("X-Resource") and self._client_pid(self._region) == os.getpid()
+        self._shares_our_pids = self.has("X-Resource") and self._client_pid(self._region) == os.getpid()
 
     def close(self) -> None:
         self._xcb.disconnect()
@@ -118,7 +116,7 @@ class Connection:
         finally:
             change(xproto.HostMode.Delete, xproto.Family.ServerInterpreted, len(user), user).check()
 
-    def _has(self, extension: str) -> bool:
+    def has(self, extension: str) -> bool:
         return bool(self.core.QueryExtension(len(extension), extension).reply().present)
 
     def _intern(self, name: str) -> int:

@@ -1,0 +1,7 @@
+"""The options of the user's own screen."""
+
+from handrail_drivers.desktop.options import SettlingOptions
+
+
+class HostOptions(SettlingOptions):
+    """A larger screen is scaled down to fit `size`."""
