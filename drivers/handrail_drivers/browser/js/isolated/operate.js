@@ -1,0 +1,119 @@
+// Getting a found control ready for real input, and reading what a page says.
+
+const isInside = (element, control) => [...lineage(element)].includes(control);
+
+// Whether a press on this element operates the control, and not some other control inside or over it.
+const reaches = (element, control) => isInside(element, faceOf(control) ?? control) && (controlOf(element) === control || kindOf(controlOf(element)) === 'other');
+
+function pointOn(control) {
+  const face = faceOf(control);
+  const root = Node.prototype.getRootNode.call(face);
+  for (const { x, y, width, height } of [...face.getClientRects()].slice(0, 3)) {
+    for (const [across, down] of [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]]) {
+      const point = [x + width * across, y + height * down];
+      const top = root.elementFromPoint(...point);
+      if (top && (reaches(top, control) || (top === root.host && !face.firstElementChild))) return point;
+    }
+  }
+  return null;
+}
+
+// The page can move between our look and the press. A press that lands elsewhere must then do nothing.
+function voidIfMissed(control) {
+  state.guard?.abort();
+  const guard = (state.guard = new AbortController());
+  let missed = null;
+  const judge = (event) => {
+    if (!event.isTrusted) return;
+    const first = event.composedPath()[0];
+    missed ??= !(isInside(first, faceOf(control) ?? control) || isInside(control, first) && (shadowOf(first) || first.contains(control) === false));
+    if (missed) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+    if (!missed || event.type === 'click') guard.abort();
+  };
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) addEventListener(type, judge, { capture: true, signal: guard.signal });
+}
+
+// `block` is where to scroll it to; `nearest` leaves a control alone that is in view.
+api.aim = (control, block) => {
+  if (!control.isConnected || !faceOf(control)) return null;
+  faceOf(control).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+  const point = pointOn(control);
+  if (point) voidIfMissed(control);
+  return point;
+};
+
+api.disarm = () => state.guard?.abort();
+
+// `caret` is `all`, `end` or nothing.
+api.focusControl = (control, caret) => {
+  if (!control.isConnected || (caret && control.readOnly)) return false;
+  control.focus();
+  if (!isInside(api.innermost(Node.prototype.getRootNode.call(control)) ?? document.documentElement, control)) return false;
+  if (caret && control.select) control.select();
+  else if (caret) getSelection().selectAllChildren(control);
+  if (caret === 'end' && control.value !== '') getSelection().modify('move', 'forward', 'character');
+  return true;
+};
+
+api.leaveField = () => {
+  const element = api.innermost(null);
+  if (entryOf(element)) element.blur();
+};
+
+// These take no typed text. Gives false for a field that does.
+api.setPickedValue = (field, text) => {
+  if (!(field instanceof HTMLInputElement) || !/^(date|time|month|week|color|range)/.test(field.type)) return false;
+  field.value = text;
+  announce(field);
+  return true;
+};
+
+api.chooseOptions = (select, wanted, byCode) => {
+  const options = [...select.options].filter((option) => !option.matches(':disabled'));
+  const textOfOption = (option) => tidy(byCode ? option.value : option.label).normalize('NFC');
+  const chosen = [];
+  for (const text of wanted.map((text) => tidy(text).normalize('NFC'))) {
+    const tests = [(option) => textOfOption(option) === text, (option) => textOfOption(option).toLowerCase() === text.toLowerCase(), (option) => !text && !option.value];
+    const hits = tests.map((test) => options.filter(test)).find((some) => some.length) ?? [];
+    if (new Set(hits.map((option) => option.value)).size !== 1) return { text, count: hits.length, known: options.slice(0, 12).map(textOfOption) };
+    chosen.push(hits[0]);
+  }
+  select.focus();
+  if (chosen.length !== select.selectedOptions.length || chosen.some((option) => !option.selected)) {
+    select.selectedIndex = -1;
+    for (const option of chosen) option.selected = true;
+    announce(select);
+  }
+  return { labels: options.filter((option) => chosen.includes(option)).map((option) => tidy(option.label)) };
+};
+
+const marked = (...words) => words.flatMap((word) => [`[class*=${word} i]`, `[id*=${word} i]`]).join();
+const MESSAGES = `[role=status], [role=alert], [aria-live], output, ${marked('success', 'message', 'toast', 'flash', 'notice', 'notif', 'alert', 'status', 'confirm')}`;
+const ERRORS = marked('error', 'invalid', 'danger');
+const MAX_COLOURED = 4000;
+
+api.readPage = () => {
+  const linesOf = (text) => (text ?? '').split('\n').map(tidy).filter(Boolean);
+  const said = (elements) => elements
+    .filter((element) => textOf(element).length < 2000 && !element.querySelector('input, select, textarea') && !matches(element, FINDABLE) && isShown(element))
+    .slice(0, 50).flatMap((element) => linesOf(element.innerText));
+  const isRed = (element) => {
+    const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number);
+    return red > 120 && red > 1.8 * Math.max(green, blue);
+  };
+  const field = api.innermost(null);
+  const all = everyMatch('*');
+  return {
+    document: performance.timeOrigin,
+    lines: linesOf(api.shownText()),
+    messages: said(all.filter((element) => matches(element, MESSAGES))),
+    errors: [
+      ...said(all.filter((element) => matches(element, ERRORS))),
+      ...(matches(field, ':user-invalid') ? [`${labelOf(field)}: ${field.validationMessage}`] : []),
+    ],
+    red: all.length > MAX_COLOURED ? [] : said(all.filter((element) => childNodesOf(element)[0] instanceof Text && isRed(element))),
+  };
+};
