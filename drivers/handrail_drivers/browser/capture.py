@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import functools
 import io
 import struct
+import time
 
 from PIL import Image, ImageDraw
 
@@ -18,38 +20,72 @@ PNG_BYTES_PER_PIXEL = 0.6
 """Text and forms stay far below this. Above it the screen is mostly photographs, and JPEG is several times smaller."""
 JPEG_QUALITY = 88
 ATTEMPTS = 3
+EARLY_SECONDS = 0.15
 
 
-async def capture(tabs: Tabs, secrets: Secrets) -> Frame:
-    """The shown tab as the model is to see it: secrets masked, and our overlay on top."""
-    for _ in range(ATTEMPTS):
-        tab = await tabs.current()
-        if tab.is_blocked or await _refresh(tab, tabs, secrets):
-            break
-    picture = tab.picture
-    if picture and not tab.overlay and _size_of(picture) == tab.size and not _is_heavy(picture, tab.size):
-        return Frame(picture)
-    return await asyncio.to_thread(_compose, tab)
+class Camera:
+    def __init__(self, tabs: Tabs, secrets: Secrets) -> None:
+        self._tabs = tabs
+        self._secrets = secrets
+        self._early: tuple[Tab, asyncio.Future[bytes], float] | None = None
+        self.is_watched = True
+        """Whether the last settled screen was looked at. Replay and scripts mostly act without looking."""
 
+    def shoot_early(self, tab: Tab) -> None:
+        """Begin a capture while settling has its last look. Both need the next frame, so they can share it."""
+        self._early = tab, tab.events.spawn(self._shoot(tab)), time.monotonic()
 
-async def _refresh(tab: Tab, tabs: Tabs, secrets: Secrets) -> bool:
-    """Replace the tab's picture. Says whether to stop trying."""
-    try:
+    def drop_early(self) -> None:
+        if self._early:
+            self._early[1].cancel()
+        self._early = None
+
+    async def capture(self) -> Frame:
+        """The shown tab as the model is to see it: secrets masked, and our overlay on top."""
+        self.is_watched = True
+        for _ in range(ATTEMPTS):
+            tab = await self._tabs.current()
+            if tab.is_blocked or await self._refresh(tab):
+                break
+        picture = tab.picture
+        if picture and not tab.overlay and _size_of(picture) == tab.size and not _is_heavy(picture, tab.size):
+            return Frame(picture)
+        return await asyncio.to_thread(_compose, tab)
+
+    async def _refresh(self, tab: Tab) -> bool:
+        """Replace the tab's picture. Says whether to stop trying."""
+        try:
+            tab.picture = await self._take_early(tab) or await self._shoot(tab)
+        except SilentError:
+            if not tab.navigating and not await tab.revive():
+                self._tabs.discard(tab, "stopped answering")
+            return bool(tab.navigating)
+        except UnavailableError:
+            await self._tabs.check_alive()
+            return False
+        return True
+
+    async def _take_early(self, tab: Tab) -> bytes | None:
+        """The early capture, if nothing has happened since it began."""
+        if self._early and not (tab.navigating or tab.overlay):
+            of, shot, began = self._early
+            if (
+                of is tab
+                and time.monotonic() - began < EARLY_SECONDS
+                and all(await tab.track("isUnstirred") or [False])
+            ):
+                self._early = None
+                return await shot
+        self.drop_early()
+        return None
+
+    async def _shoot(self, tab: Tab) -> bytes:
         # A page that is being left may never draw again, and its last picture is as good.
         seconds = 0.5 if tab.navigating and tab.picture else None
-        before = await secrets.places(tab, seconds)
-        shot = await tab.ask(tab.post("Page.captureScreenshot", format="png", optimizeForSpeed=True), seconds)
-        places = {*before, *await secrets.places(tab, seconds)}
-    except SilentError:
-        if not tab.navigating and not await tab.revive():
-            tabs.discard(tab, "stopped answering")
-        return bool(tab.navigating)
-    except UnavailableError:
-        await tabs.check_alive()
-        return False
-    picture = base64.b64decode(shot["data"])
-    tab.picture = await asyncio.to_thread(_mask, picture, tab.size, places) if places else picture
-    return True
+        shoot = functools.partial(tab.send, "Page.captureScreenshot", format="png", optimizeForSpeed=True)
+        shot, places = await tab.ask(self._secrets.during(tab, shoot), seconds)
+        picture = base64.b64decode(shot["data"])
+        return await asyncio.to_thread(_mask, picture, tab.size, places) if places else picture
 
 
 def decode(picture: bytes | None, size: Size) -> Image.Image:

@@ -3,10 +3,11 @@
 import re
 
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, KeyPress, Type, points
-from handrail_drivers.browser.isolated import Node, focused, under, worlds
+from handrail_drivers.browser.isolated import World, under, worlds
 from handrail_drivers.browser.overlay import strokes
 from handrail_drivers.browser.tab import Json, Tab, UnavailableError
 from handrail_drivers.targets import Target
+from handrail_drivers.values import Point
 
 
 async def describe(tab: Tab, action: Action) -> Target | None:
@@ -21,9 +22,9 @@ async def describe(tab: Tab, action: Action) -> Target | None:
             presses = isinstance(action, DoubleClick | Drag) or (
                 isinstance(action, Click) and action.button in ("left", "wheel")
             )
-            target = await _target(await under(tab, spots[0]), {"click": presses})
+            target = await _target(tab, spots[0], {"click": presses})
             if target and len(spots) > 1:
-                end = await _target(await under(tab, spots[-1]), {"click": True})
+                end = await _target(tab, spots[-1], {"click": True})
                 return _with_names(target, end.activates) if end else None
             return target
     except UnavailableError:
@@ -37,16 +38,19 @@ async def _describe_keys(tab: Tab, action: Type | KeyPress) -> Target | None:
     if re.search(r"\t.*?[ \n]", names, re.DOTALL):
         return None  # It activates whatever has the focus by then, which cannot be known now.
     how = {"keys": sorted({key.name for key in keys}), "text": action.text[:100] if isinstance(action, Type) else ""}
-    target = await _target(await focused(tab), how | {"shortcut": bool(held - {"Shift"})})
+    target = await _target(tab, None, how | {"shortcut": bool(held - {"Shift"})})
     if target and "Alt" in held:
         for world in await worlds(tab):
             target = _with_names(target, await world.call("accessKeyNames", how["keys"]))
     return target
 
 
-async def _target(node: Node, how: Json) -> Target | None:
-    found = await node.call("describe", how)
-    return Target(box=node.world.box(found.pop("rect")), **found) if found else None
+async def _target(tab: Tab, point: Point | None, how: Json) -> Target | None:
+    world = await World.of(tab)
+    if not (found := await world.call("describeLeaf", point and world.locate(point), how)):
+        node = await under(tab, point)
+        world, found = node.world, await node.call("describe", how)
+    return Target(box=world.box(found.pop("rect")), **found) if found else None
 
 
 def _with_names(target: Target, names: tuple[str, ...]) -> Target:

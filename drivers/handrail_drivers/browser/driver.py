@@ -11,7 +11,7 @@ import playwright.async_api as pw
 from handrail_drivers import actions
 from handrail_drivers.actions import Action
 from handrail_drivers.browser.addresses import origin_of, without_userinfo
-from handrail_drivers.browser.capture import capture
+from handrail_drivers.browser.capture import Camera
 from handrail_drivers.browser.contexts import attached_page, context_settings, own_page
 from handrail_drivers.browser.describe import describe
 from handrail_drivers.browser.events import Events
@@ -91,7 +91,8 @@ class Browser(Controls):
         options, patience = self.options, self.options.settle_seconds
         self._traffic = Traffic(self._events, patience)
         self._tabs = Tabs(self._events, self._traffic, self._files)
-        self._settler = Settler(self._tabs, patience)
+        self._camera = Camera(self._tabs, self._secrets)
+        self._settler = Settler(self._tabs, self._camera, patience)
         self._seen: tuple[Frame | None, float] = None, time.time()
         self._location = ""
         stack.push_async_callback(self._events.close)
@@ -151,7 +152,7 @@ class Browser(Controls):
         if isinstance(action, actions.Wait):
             frame, seen_at = self._seen
             self._settler.begin(changes_since=seen_at)
-            await wait_for_change(self._tabs, self._secrets, frame)
+            await wait_for_change(self._tabs, self._camera, frame)
             return
         self._begin()
         await self._secrets.check(tab, action)
@@ -178,7 +179,7 @@ class Browser(Controls):
         if self._events.acting:  # A batch was cut short.
             await self._settler.settle(None)
         self._events.surprise, seen_at = None, time.time()
-        frame = await capture(tabs, self._secrets)
+        frame = await self._camera.capture()
         tab = await tabs.current()
         self._seen = frame, seen_at
         self._traffic.end_batch()
@@ -206,6 +207,8 @@ class Browser(Controls):
 
     def guard_secret(self, value: str) -> None:
         self._secrets.guard(value)
+        if self._stack:
+            self._camera.drop_early()
 
     async def type_secret(self, value: str, origins: tuple[str, ...] = ()) -> None:
         tab = await self._running().current()

@@ -2,16 +2,19 @@
 
 import asyncio
 import contextlib
+import uuid
 from dataclasses import dataclass
 from typing import Any, Self
 
 import playwright.async_api as pw
 
-from handrail_drivers.browser.scripts import ISOLATED
+from handrail_drivers.browser.scripts import CALL, INSTALL
 from handrail_drivers.browser.tab import Json, Tab, UnavailableError
 from handrail_drivers.values import Box, Point
 
 GROUP = "handrail"
+_KEY = uuid.uuid4().hex
+"""Names our functions. After a navigation an old context id may mean the page's own world, which cannot guess this."""
 MAX_DEPTH = 32
 _OWNERS = ("IFRAME", "FRAME", "OBJECT", "EMBED")
 
@@ -22,13 +25,14 @@ class World:
 
     tab: Tab
     session: pw.CDPSession
+    frame_id: str
     context_id: int
     placement: tuple[float, float, float] = (0, 0, 1)
     """The left, top and scale of the frame in the page."""
 
     @classmethod
     async def of(cls, tab: Tab) -> Self:
-        return cls(tab, tab.cdp, await _context(tab, tab.cdp, tab.frame_id))
+        return cls(tab, tab.cdp, tab.frame_id, await _context(tab, tab.cdp, tab.frame_id))
 
     async def send(self, method: str, **params: Any) -> Json:
         return await self.tab.ask(self.session.send(method, params))
@@ -44,8 +48,8 @@ class World:
 
     async def _call(self, name: str, arguments: tuple[object, ...], on: str | None, **params: Any) -> Json:
         params |= {"objectId": on} if on else {"executionContextId": self.context_id}
-        values = [{"value": value} for value in (name, *arguments)]
-        answer = await self.send("Runtime.callFunctionOn", functionDeclaration=ISOLATED, arguments=values, **params)
+        values = [{"value": value} for value in (_KEY + self.frame_id, name, *arguments)]
+        answer = await self.send("Runtime.callFunctionOn", functionDeclaration=CALL, arguments=values, **params)
         if "exceptionDetails" in answer:
             raise UnavailableError(answer["exceptionDetails"])
         result: Json = answer["result"]
@@ -85,7 +89,7 @@ class Node:
         session = self.world.session if is_local else await _session_of(tab, frame_id)
         context, (x, y, scale) = await asyncio.gather(_context(tab, session, frame_id), self.call("placement"))
         left, top, *_ = self.world.in_page([x, y, 0, 0])
-        return World(tab, session, context, (left, top, scale * self.world.placement[2]))
+        return World(tab, session, frame_id, context, (left, top, scale * self.world.placement[2]))
 
 
 async def focused(tab: Tab) -> Node:
@@ -147,9 +151,13 @@ def release(tab: Tab) -> None:
 
 
 async def _context(tab: Tab, session: pw.CDPSession, frame_id: str) -> int:
-    """Asked each time: Chromium keeps one world for each name, and an old id may by now be the page's own world."""
-    world = await tab.ask(session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": GROUP}))
-    return int(world["executionContextId"])
+    known = tab.contexts  # A navigation replaces this dictionary, so what we learn too late is dropped with it.
+    if frame_id not in known:
+        world = await tab.ask(session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": GROUP}))
+        install = {"functionDeclaration": INSTALL, "arguments": [{"value": _KEY + frame_id}], **world}
+        await tab.ask(session.send("Runtime.callFunctionOn", install))
+        known[frame_id] = world["executionContextId"]
+    return known[frame_id]
 
 
 async def _session_of(tab: Tab, frame_id: str) -> pw.CDPSession:

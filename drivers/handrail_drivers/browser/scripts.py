@@ -14,10 +14,13 @@ _TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion"
 TRACKER = f"window[{_TRACKER_KEY}] ? window[{_TRACKER_KEY}].adopt() : (() => {{ 'use strict';\n{_TRACKER}\n}})()"
 """Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""
 
-ISOLATED = f"""function (name, ...args) {{ const api = {{}};
-{_join("isolated", "tree", "describe", "widgets", "secrets")}
-return api[name](this, ...args); }}"""
+_ISOLATED = _join("isolated", "tree", "describe", "widgets", "secrets")
+
+INSTALL = (
+    f"function (key) {{ 'use strict'; if (globalThis[key]) return; const api = globalThis[key] = {{}};\n{_ISOLATED}\n}}"
+)
 """Runs in a world of its own, which shares the page's elements and none of its scripts."""
+CALL = "function (key, name, ...args) { return globalThis[key][name](this, ...args); }"
 
 
 def tracker_call(name: str, argument_json: str) -> str:

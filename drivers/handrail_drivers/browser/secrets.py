@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from urllib.parse import quote, quote_plus
 
 from handrail_drivers import notes
@@ -12,7 +12,7 @@ from handrail_drivers.browser import input
 from handrail_drivers.browser.addresses import origin_of
 from handrail_drivers.browser.isolated import World, focused, worlds
 from handrail_drivers.browser.overlay import strokes
-from handrail_drivers.browser.tab import Tab, UnavailableError
+from handrail_drivers.browser.tab import Json, Tab, UnavailableError
 from handrail_drivers.keys import parse_keys
 from handrail_drivers.values import Box
 from handrail_sandbox.errors import ActionError
@@ -59,18 +59,27 @@ class Secrets:
         with contextlib.suppress(UnavailableError):
             await input.press(tab, parse_keys(["Shift"]))  # Some forms enable their button only on a keyup.
 
-    async def places(self, tab: Tab, seconds: float | None = None) -> list[Box]:
-        """Where a secret shows. Raises `UnavailableError` if any frame cannot be searched."""
-        return await tab.ask(self._places(tab), seconds) if self._values else []
+    async def during(self, tab: Tab, shoot: Callable[[], Awaitable[Json]]) -> tuple[Json, set[Box]]:
+        """Take a screenshot, and say where a secret showed just before it or just after.
 
-    async def _places(self, tab: Tab) -> list[Box]:
+        Raises `UnavailableError` if any frame cannot be searched.
+        """
+        if not self._values:
+            return await shoot(), set()
+        everywhere = await worlds(tab)
+        sessions = {world.session for world in everywhere}
+        before = self._places(everywhere)  # Commands run in the order in which they are sent.
+        shot = tab.events.spawn(shoot())
+        reveals = [self._reveal([world for world in everywhere if world.session is each]) for each in sessions]
+        await asyncio.gather(before, shot, *reveals)
+        after = await self._places(await worlds(tab) if tab.frames else everywhere[:1])
+        return shot.result(), {box for boxes in (*before.result(), *after) for box in boxes}
+
+    def _places(self, everywhere: list[World]) -> asyncio.Future[list[list[Box]]]:
         async def search(world: World) -> list[Box]:
             return [world.box(rect) for rect in await world.call("secretRects", self._forms)]
 
-        everywhere = await worlds(tab)
-        for session in {world.session for world in everywhere}:
-            await self._reveal([world for world in everywhere if world.session is session])
-        return [box for boxes in await asyncio.gather(*map(search, everywhere)) for box in boxes]
+        return asyncio.gather(*map(search, everywhere))
 
     async def _reveal(self, neighbours: list[World]) -> None:
         """Show the worlds of one process the closed shadow roots that hold a secret. Only Chromium can search those."""

@@ -12,6 +12,7 @@ import playwright.async_api as pw
 
 from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait
 from handrail_drivers.browser.addresses import without_userinfo
+from handrail_drivers.browser.capture import Camera
 from handrail_drivers.browser.isolated import World
 from handrail_drivers.browser.tab import Json, SilentError, Tab, UnavailableError
 from handrail_drivers.browser.tabs import Tabs
@@ -35,7 +36,8 @@ def need_of(action: Action | None) -> Need:
 
 
 class Settler:
-    def __init__(self, tabs: Tabs, patience: float) -> None:
+    def __init__(self, tabs: Tabs, camera: Camera, patience: float) -> None:
+        self._camera = camera
         self._tabs = tabs
         self._events = tabs.events
         self._patience = patience
@@ -51,6 +53,7 @@ class Settler:
 
     def begin(self, changes_since: float | None = None) -> None:
         """An action is about to run. With `changes_since`, also follow whatever changed the page after that time."""
+        self._camera.drop_early()
         if not self._events.acting:
             self._events.acting, self._events.has_downloaded = True, False
             self._since = self._since if self._was_held else time.time()
@@ -85,6 +88,7 @@ class Settler:
                     "busy", "The page was still busy when this screenshot was taken. Wait, if it matters."
                 )
         self._events.acting, self._changes_since, self._is_busy = False, None, False
+        self._camera.is_watched = False
 
     async def catch_up(self, need: Need, seconds: float | None = None) -> None:
         began, seconds, shown = time.monotonic(), seconds or self._patience, None
@@ -100,15 +104,25 @@ class Settler:
                 return
             if self._events.awaited_until > time.monotonic():
                 await self._events.change(min(deadline, self._events.awaited_until))
-            elif tab.navigating or await self._is_settled(tab, need, deadline):
+            elif tab.navigating or await self._has_settled(tab, need, deadline):
                 return
 
-    async def _is_settled(self, tab: Tab, need: Need, deadline: float) -> bool:
+    async def _has_settled(self, tab: Tab, need: Need, deadline: float) -> bool:
+        if need == "frame" and self._camera.is_watched:
+            if not await self._is_idle(tab, need, deadline, drawn=False):
+                return False
+            self._camera.shoot_early(tab)
+        if not (settled := await self._is_idle(tab, need, deadline, drawn=True)):
+            self._camera.drop_early()
+        return settled
+
+    async def _is_idle(self, tab: Tab, need: Need, deadline: float, *, drawn: bool) -> bool:
         count, seconds = self._events.count, deadline - time.monotonic()
         question = {
             "since": self.page_time(self._since),
             "changesSince": self._changes_since and self.page_time(self._changes_since),
             "need": need,
+            "drawn": drawn,
             "limit": seconds * 1000,
             "longPolls": list(self._long_polls),
         }
@@ -142,7 +156,9 @@ class Settler:
                 "hint", "The form was not sent. The browser says of the focused field: {}", report["invalid"]
             )
         if report["suggestions"] and need == "frame":
-            self._events.note("hint", "The field suggests these values; type one: {}.", ", ".join(report["suggestions"]))
+            self._events.note(
+                "hint", "The field suggests these values; type one: {}.", ", ".join(report["suggestions"])
+            )
         if report["pdf"] and not tab.came_by_post:  # Full Chromium shows a PDF, where the headless shell saves it.
             self._events.spawn(_save_document(tab))
         if report["pdf"] or report["download"]:

@@ -58,6 +58,8 @@ class Tab:
         """The latest capture, for when the page cannot give a new one."""
         self.sessions: dict[pw.Frame, tuple[str, pw.CDPSession] | None] = {}
         """The id and the session of each frame that is known to have a process of its own."""
+        self.contexts: dict[str, int] = {}
+        """The id of our isolated world in each frame."""
         self._url = page.url
         self._self_started = False
         self._blocked: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -72,8 +74,8 @@ class Tab:
         self.cdp.on("Page.navigatedWithinDocument", self._on_moved)
         self.cdp.on("Page.frameStoppedLoading", lambda _: self.events.finish("navigation"))
         self.cdp.on("Page.javascriptDialogClosed", lambda _: self._on_dialog_closed())
-        self.page.on("framenavigated", self._forget_session)
-        self.page.on("framedetached", self._forget_session)
+        self.page.on("framenavigated", self._forget_frame)
+        self.page.on("framedetached", self._forget_frame)
         # Not awaited: a page that opens with a dialog would never answer.
         self.post("Page.enable", enableFileChooserOpenedEvent=True)
         self._url = self.page.url
@@ -188,7 +190,7 @@ class Tab:
             self.events.interrupt("navigation")
 
     def _on_navigated(self, event: Json) -> None:
-        frame = event["frame"]
+        frame, self.contexts = event["frame"], {}
         self.events.finish("navigation")
         if frame["id"] != self.frame_id:
             return
@@ -213,6 +215,7 @@ class Tab:
             self.overlay = None
             self.unblock()
 
-    def _forget_session(self, frame: pw.Frame) -> None:
+    def _forget_frame(self, frame: pw.Frame) -> None:
+        self.contexts = {}
         if known := self.sessions.pop(frame, None):
             self.events.spawn(known[1].detach())

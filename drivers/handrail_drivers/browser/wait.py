@@ -6,9 +6,8 @@ import time
 
 from PIL import ImageChops, ImageDraw
 
-from handrail_drivers.browser.capture import capture, decode
+from handrail_drivers.browser.capture import Camera, decode
 from handrail_drivers.browser.overlay import corners
-from handrail_drivers.browser.secrets import Secrets
 from handrail_drivers.browser.tab import Tab, UnavailableError
 from handrail_drivers.browser.tabs import Tabs
 from handrail_drivers.protocol import Frame
@@ -22,12 +21,12 @@ CARET_WIDTH = 3
 NOISE = 24
 
 
-async def wait_for_change(tabs: Tabs, secrets: Secrets, seen: Frame | None) -> None:
+async def wait_for_change(tabs: Tabs, camera: Camera, seen: Frame | None) -> None:
     began, first = time.monotonic(), await tabs.current()
-    seen = seen or await capture(tabs, secrets)
+    seen = seen or await camera.capture()
     seconds = min(IDLE_SECONDS, first.patience)
     while (tab := await tabs.current()) is first and not tab.is_blocked and not tabs.events.interruption:
-        frame = await capture(tabs, secrets)
+        frame = await camera.capture()
         with contextlib.suppress(UnavailableError):
             if frame != seen and await asyncio.to_thread(_differs, seen, frame, tab.size, await _restless(tab)):
                 return

@@ -147,6 +147,12 @@ api.describe = (element, how) => {
   };
 };
 
+// The same in one call, for the elements that can hold neither a frame nor a shadow root.
+api.describeLeaf = (_, point, how) => {
+  const element = api.innermost(null, point);
+  return matches(element, 'button, input, select, textarea, a, label, td, li, img, svg *') ? api.describe(element, how) : null;
+};
+
 api.accessKeyNames = (_, keys) => allRoots()
   .flatMap((root) => [...root.querySelectorAll('[accesskey]')])
   .filter((element) => keys.some((key) => attribute(element, 'accesskey').toLowerCase().split(/\s+/).includes(key.toLowerCase())))

@@ -24,8 +24,7 @@ api.enterSecret = (field, value, origins, isSequel) => {
   state.lastBox = field;
   api.revealRoot(field);
   state.secretFields.add(field);
-  state.keepWhole ??= keepWhole;
-  field.addEventListener('beforeinput', state.keepWhole);
+  field.addEventListener('beforeinput', keepWhole);
   // The command types at the selection, which a script can put somewhere other than the focused field.
   const [start, end] = [field.selectionStart, field.selectionEnd];
   if (start === null || (start === 0 && end === field.value.length)) field.select();

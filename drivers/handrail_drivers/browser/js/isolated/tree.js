@@ -1,6 +1,6 @@
 // Walking the page as it is drawn. A form's fields shadow its properties by name, so these go by the prototypes.
 
-const state = (globalThis[Symbol.for('handrail')] ??= { secretFields: new Set(), closedRoots: new Map() });
+const state = { secretFields: new Set(), closedRoots: new Map() };
 const getter = (type, name) => {
   const { get } = Object.getOwnPropertyDescriptor(type.prototype, name);
   return (node) => get.call(node);

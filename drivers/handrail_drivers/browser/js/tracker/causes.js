@@ -35,9 +35,16 @@ const unknownSites = new Map();
 const loadSites = new Map();
 const newCause = (sites = new Map()) => ({ born: now(), load: loading, sites, changedAt: 0 });
 
+let stirredBy = 0; // Causes born since this time set `stirredAt` whenever they run or change the page.
+let stirredAt = 0;
+function stir() {
+  if (!current || current.born >= stirredBy) stirredAt = now();
+}
+
 // A cause holds for the rest of the task, which takes in every promise continuation, native `await` included.
 function enter(cause, isTick = false) {
   current = cause;
+  stir();
   ticking = isTick;
   // A scheduler such as React's posts no second message while one is on its way, so that one carries our work too.
   for (const item of handovers) if (item.cause.born < cause.born) item.cause = cause;

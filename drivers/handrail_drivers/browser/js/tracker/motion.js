@@ -50,6 +50,7 @@ function noteChange(element) {
 }
 
 const observer = new MutationObserver((records) => {
+  stir();
   for (const { type, target } of records.slice(0, 100)) {
     const element = target.nodeType === 1 ? target : (target.parentElement ?? target.host);
     if (!element) continue;
@@ -58,7 +59,10 @@ const observer = new MutationObserver((records) => {
   }
 });
 
-const onScroll = (event) => noteMotion(event.target, 3000);
+function onScroll(event) {
+  stir();
+  noteMotion(event.target, 3000);
+}
 const onScrollEnd = () => end(motion);
 
 function watch(root) {

@@ -4,6 +4,7 @@ let submitted = false;
 let invalid = null;
 let downloadAt = 0;
 let sleeper = 0;
+let owesFrame = false; // A frame inside the page waits to be drawn only if something has happened in it.
 listen(window, 'submit', (event) => { submitted ||= event.target.method !== 'dialog'; });
 listen(window, 'invalid', (event) => { invalid ??= event.target; });
 
@@ -72,14 +73,19 @@ function isMidEntry() {
 //   pointer  the same, less animations that only change colours
 //   keys     the same, but if the focus is in a field, no animation at all
 //   text     the same, but in the middle of an entry, only the handling of the last input
-async function settle({ since, changesSince, need, limit, longPolls }) {
+// Without `drawn` it leaves out the last look, which takes a frame.
+async function settle({ since, changesSince, need, drawn, limit, longPolls }) {
   const deadline = now() + limit;
   const turn = ++sleeper;
   const isOurs = (of) => of.born >= since || (changesSince && of.changedAt >= changesSince);
   const untilOf = (item) => (item.cause.load && longPolls.includes(item.key) ? Math.min(item.until, item.began + KNOWN_POLL_PATIENCE) : item.until);
   const animating = () => animationsLeft(changesSince ?? since, { isWaiting: !!changesSince, movingOnly: need !== 'frame' });
   let worked = false;
-  let busy = true;
+  const finish = (busy) => {
+    if (drawn) owesFrame = false;
+    else [stirredAt, stirredBy] = [0, since];
+    return report(since, drawn && need === 'frame', { worked, busy });
+  };
   while (now() < deadline && turn === sleeper) {
     const brief = need === 'text' && isMidEntry();
     const inField = (need === 'keys' || need === 'text') && focusedElement()?.matches(':read-write');
@@ -87,32 +93,35 @@ async function settle({ since, changesSince, need, limit, longPolls }) {
     for (const item of work) if (isOurs(item.cause) && (!brief || isPrompt(item))) until = Math.max(until, untilOf(item));
     if (until <= now() && !inField) until = now() + animating();
     worked ||= latest >= since;
+    owesFrame ||= worked || lastInput?.at >= since || stirredAt >= since;
     latest = 0;
     if (until > now()) {
+      stirredAt = now();
       await pause(Math.min(until, deadline) - now());
       await nextTask(); // The task that ended the work may be about to begin more.
       continue;
     }
-    await (inField || (window !== top && !worked) ? nextTask() : afterFrame());
-    if (latest < since && (inField || !animating())) {
-      busy = false;
-      break;
-    }
+    if (!drawn) return finish(false);
+    await (inField || (window !== top && !owesFrame) ? nextTask() : afterFrame());
+    if (latest < since && (inField || !animating())) return finish(false);
   }
-  return report(since, need, { worked, busy });
+  return finish(true);
 }
+
+// Whether a screenshot begun when `settle` last resolved without a frame still shows the whole effect.
+const isUnstirred = () => stirredBy > 0 && stirredAt === 0;
 
 // The list of a field with a <datalist> is a window of its own, which no screenshot holds.
 const suggestionsFor = (field) => [...(field?.list?.options ?? [])]
   .map((option) => option.value).filter((value) => value !== field.value && value.toLowerCase().includes(field.value.toLowerCase())).slice(0, 20);
 
-function report(since, need, { worked, busy }) {
+function report(since, isLast, { worked, busy }) {
   const outlasted = [...work].filter((item) => item.kind === 'request' && item.cause.born >= since);
   const field = focusedElement();
   const result = {
     worked,
     busy: busy || outlasted.length > 0 || loopDroppedFor >= since,
-    longPolls: need === 'frame' ? outlasted.filter((item) => item.cause.load && item.key).map((item) => item.key) : [],
+    longPolls: isLast ? outlasted.filter((item) => item.cause.load && item.key).map((item) => item.key) : [],
     unrelatedWrites: unrelatedWrites.filter((write) => write.at >= since && write.cause.born < since).map((write) => write.url),
     submitted,
     invalid: invalid && invalid === field ? invalid.validationMessage : '',
@@ -122,7 +131,7 @@ function report(since, need, { worked, busy }) {
     popup: CSS.supports('selector(:open)') && !!field?.matches('select:open, input:open'),
   };
   [unrelatedWrites, submitted, invalid, isUnsavedPdf] = [[], false, null, false];
-  if (need === 'frame' && document.readyState !== 'loading') {
+  if (isLast && document.readyState !== 'loading') {
     loading = false;
     // What the next action does from the same place in the code is not another round of a loop.
     for (const [site, streak] of unknownSites) if (!streak.isOver) unknownSites.delete(site);
@@ -158,4 +167,4 @@ const nextChange = (limit) => new NativePromise((resolve) => {
 
 const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
 
-Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, drain, nextChange, keptKey, restless: restlessRects }) });
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, keptKey, restless: restlessRects }) });
