@@ -16,6 +16,7 @@ from handrail_drivers.browser.contexts import attached_page, context_settings, o
 from handrail_drivers.browser.describe import describe
 from handrail_drivers.browser.events import Events
 from handrail_drivers.browser.files import Files
+from handrail_drivers.browser.finder import PageFinder
 from handrail_drivers.browser.isolated import release, worlds
 from handrail_drivers.browser.launch import Chromium, cause_of
 from handrail_drivers.browser.login import Login
@@ -28,6 +29,7 @@ from handrail_drivers.browser.tabs import GONE, Tabs
 from handrail_drivers.browser.traffic import Traffic
 from handrail_drivers.browser.wait import wait_for_change
 from handrail_drivers.controls import Controls
+from handrail_drivers.finding import Finder
 from handrail_drivers.notes import quote
 from handrail_drivers.protocol import Effects, Frame, Observation
 from handrail_drivers.targets import Target
@@ -110,6 +112,7 @@ class Browser(Controls):
         screen = Screen(options.size, options.viewport or options.size, patience)
         await self._tabs.start(page, screen, borrowed=bool(self._given_page or options.attach))
         self._origin = origin_of(options.url or page.url)
+        self._finder = PageFinder(self._tabs, self._settler, self._files, self._open)
         await self._open(options.url)
 
     async def _open(self, url: str | None) -> None:
@@ -136,6 +139,11 @@ class Browser(Controls):
     def page(self) -> pw.Page:
         """The Playwright page of the shown tab, for your own checks."""
         return self._running().shown.page
+
+    @property
+    def finder(self) -> Finder:
+        self._running()
+        return self._finder
 
     def _running(self) -> Tabs:
         if not self._stack:

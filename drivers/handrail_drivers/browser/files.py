@@ -24,6 +24,10 @@ class Files:
         self._events = events
         self._options = options
         self.folder = Path("downloads").absolute()
+        self.answer: tuple[Path, ...] | None = None
+        """What the next chooser gets, in place of the listed files."""
+        self.given: tuple[Path, ...] = ()
+        """What a page took last."""
         self._saving: dict[asyncio.Future[None], str] = {}
 
     def progress(self) -> list[Note]:
@@ -61,10 +65,11 @@ class Files:
 
     def on_chooser(self, chooser: pw.FileChooser, tab: Tab) -> None:
         self._events.finish("chooser")
-        files = self._options.upload
+        answer, self.answer = self.answer, None
+        files = answer or self._options.upload
         if not files:
             self._events.note("upload", "The page asked for a file and got none: the user listed no file to upload.")
-        elif len(files) == 1:
+        elif answer or len(files) == 1:
             self._events.spawn(self._attach(chooser, tab, files), awaited=self._options.settle_seconds)
         else:
             self._offer(chooser, tab)
@@ -102,6 +107,7 @@ class Files:
             if not tab.is_blocked:  # A dialog from the page's change handler means that the file arrived.
                 self._events.note("upload", "The page did not take {}.", names)
                 return
+        self.given = files
         self._events.note("upload", "The page asked for a file and was given {}.", names)
 
 

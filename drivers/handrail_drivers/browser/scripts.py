@@ -14,7 +14,7 @@ _TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion"
 TRACKER = f"window[{_TRACKER_KEY}] ? window[{_TRACKER_KEY}].adopt() : (() => {{ 'use strict';\n{_TRACKER}\n}})()"
 """Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""
 
-_ISOLATED = _join("isolated", "tree", "describe", "widgets", "secrets")
+_ISOLATED = _join("isolated", "tree", "describe", "widgets", "secrets", "identity", "operate")
 
 INSTALL = (
     f"function (key) {{ 'use strict'; if (globalThis[key]) return; const api = globalThis[key] = {{}};\n{_ISOLATED}\n}}"

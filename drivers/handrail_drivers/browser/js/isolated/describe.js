@@ -143,6 +143,7 @@ api.describe = (element, how) => {
     rect: rectOf(control),
     origin,
     entry: entryOf(control),
+    identity: identify(element),
     activates: [...new Set(activates.filter(Boolean))],
   };
 };
