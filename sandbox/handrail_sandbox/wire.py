@@ -80,9 +80,9 @@ class Wire:
     async def _pour(self, to: "Wire") -> None:
         with contextlib.suppress(OSError):
             await to._write(self.http.trailing_data[0])
-            while data := await self._reader.read(READ_BYTES):
+            while not to._writer.is_closing() and (data := await self._reader.read(READ_BYTES)):
                 await to._write(data)
-            if to._writer.can_write_eof():
+            if not to._writer.is_closing() and to._writer.can_write_eof():
                 to._writer.write_eof()
                 return
         to.close()

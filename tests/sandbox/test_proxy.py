@@ -276,6 +276,27 @@ async def test_an_abandoned_long_poll_is_closed_at_the_host_too(bench, leaver):
 
 
 @pytest.mark.parametrize("tunnel", [False, True])
+async def test_a_cancelled_download_stops_at_the_host_too(bench, tunnel):
+    stopped = asyncio.Event()
+
+    async def send_for_ever(reader, writer):
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with contextlib.suppress(ConnectionError):
+            while True:
+                writer.write(MEGABYTE)
+                await writer.drain()
+                await asyncio.sleep(0)
+        stopped.set()
+
+    url = await bench.server(send_for_ever)
+    await bench.proxy(url)
+    reader, writer = await bench.send(f"CONNECT {authority(url)}" if tunnel else f"GET {url}/")
+    await reader.readexactly(1 << 20)
+    writer.close()
+    assert await asyncio.wait_for(stopped.wait(), 10)
+
+
+@pytest.mark.parametrize("tunnel", [False, True])
 async def test_a_websocket_carries_bytes_both_ways(bench, tunnel):
     async def switch(reader, writer):
         if b"Connection: Upgrade" in await reader.readuntil(HEAD_END):
