@@ -280,8 +280,9 @@ async def test_a_cancelled_download_stops_at_the_host_too(bench, tunnel):
     stopped = asyncio.Event()
 
     async def send_for_ever(reader, writer):
-        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\nstart")
         with contextlib.suppress(ConnectionError):
+            await reader.read()  # It ignores a polite goodbye.
             while True:
                 writer.write(MEGABYTE)
                 await writer.drain()
@@ -291,7 +292,8 @@ async def test_a_cancelled_download_stops_at_the_host_too(bench, tunnel):
     url = await bench.server(send_for_ever)
     await bench.proxy(url)
     reader, writer = await bench.send(f"CONNECT {authority(url)}" if tunnel else f"GET {url}/")
-    await reader.readexactly(1 << 20)
+    await reader.readuntil(b"start")
+    await reader.readexactly(0 if tunnel else len(b"\r\n"))
     writer.close()
     assert await asyncio.wait_for(stopped.wait(), 10)
 
