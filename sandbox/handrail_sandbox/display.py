@@ -1,6 +1,7 @@
 """A private X server, open only to those who hold its cookie."""
 
 import contextlib
+import errno
 import os
 import secrets
 import select
@@ -19,7 +20,6 @@ COOKIE_KIND = b"MIT-MAGIC-COOKIE-1"
 FAMILY_LOCAL, FAMILY_WILD = 256, 65535
 NUMBERS = range(100, 30_000)
 START_TIMEOUT = 20.0
-ATTEMPTS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,48 +48,54 @@ class Display:
 def private_display(folder: Path, size: tuple[int, int], *, shared_memory: bool = True) -> Iterator[Display]:
     """Run Xvfb. Its cookie goes in `folder`, which is removed at the end."""
     arguments = [require("Xvfb"), "-screen", "0", f"{size[0]}x{size[1]}x24", "-dpi", "96", "-s", "0"]
-    arguments += ["-noreset", "-nolisten", "tcp", *(() if shared_memory else ("-extension", "MIT-SHM"))]
+    arguments += ["-noreset", "-nolisten", "tcp", "-nolisten", "local"]
+    arguments += [] if shared_memory else ["-extension", "MIT-SHM"]
     with contextlib.suppress(FileExistsError):  # Xvfb makes this folder only for root
         SOCKETS.mkdir()
         SOCKETS.chmod(0o1777)
     with contextlib.ExitStack() as stack:
-        for _ in range(ATTEMPTS):  # another server may take the number between our look and its start
-            display, ready = _start(arguments, folder)
-            stack.callback(_stop, display, ready)
-            if ready:
-                yield display
-                return
-        raise DriverError(f"The X server did not start. {display.server.last_output()}Run `handrail doctor`.")
+        number = _reserve_number(stack.enter_context(socket.socket(socket.AF_UNIX)))
+        stack.callback(_socket(number).unlink, missing_ok=True)  # a server that was killed leaves it behind
+        cookie, authority = secrets.token_bytes(16), folder / "cookie"
+        _write_authority(authority, number, cookie)
+        ours, theirs = os.pipe()
+        announcement = stack.enter_context(os.fdopen(ours, "rb"))
+        with os.fdopen(theirs, "wb"):
+            arguments += [f":{number}", "-auth", str(authority), "-displayfd", str(theirs)]
+            server = Child("The X server", Command(arguments, {"PATH": SYSTEM_PATH}), folder, [theirs])
+        stack.callback(server.stop)
+        waiting = select.poll()
+        waiting.register(announcement, select.POLLIN)
+        if not (waiting.poll(START_TIMEOUT * 1000) and announcement.readline()):
+            raise DriverError(f"The X server did not start. {server.last_output()}Run `handrail doctor`.")
+        yield Display(number, authority, cookie, server)
 
 
 def _socket(number: int) -> Path:
     return SOCKETS / f"X{number}"
 
 
-def _start(arguments: list[str], folder: Path) -> tuple[Display, bool]:
-    # Left to choose, Xvfb starts at :0 and replaces the socket of a server that runs in another container.
-    while _socket(number := secrets.choice(NUMBERS)).exists():
-        pass
-    cookie, authority = secrets.token_bytes(16), folder / "cookie"
-    authority.touch(0o600)
+def _reserve_number(reservation: socket.socket) -> int:
+    """Hold the display's abstract name and do not listen on it, so that its file is the only way in.
+
+    Left to choose, Xvfb starts at :0, and replaces the socket of a server that runs in another container.
+    """
+    while True:
+        if not _socket(number := secrets.choice(NUMBERS)).exists():
+            try:
+                reservation.bind(f"\0{_socket(number)}")
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
+            else:
+                return number
+
+
+def _write_authority(path: Path, number: int, cookie: bytes) -> None:
     # Some libraries know only an exact entry; the wild one holds under any host name, as in another container.
     exact = _entry(FAMILY_LOCAL, socket.gethostname().encode(), str(number).encode(), COOKIE_KIND, cookie)
-    authority.write_bytes(exact + _entry(FAMILY_WILD, b"", b"", COOKIE_KIND, cookie))
-    ours, theirs = os.pipe()
-    with os.fdopen(ours, "rb") as announcement:
-        with os.fdopen(theirs, "wb"):
-            arguments = [*arguments, f":{number}", "-auth", str(authority), "-displayfd", str(theirs)]
-            server = Child("The X server", Command(arguments, {"PATH": SYSTEM_PATH}), folder, [theirs])
-        waiting = select.poll()
-        waiting.register(announcement, select.POLLIN)
-        ready = bool(waiting.poll(START_TIMEOUT * 1000) and announcement.readline())
-    return Display(number, authority, cookie, server), ready
-
-
-def _stop(display: Display, was_ready: bool) -> None:
-    display.server.stop()
-    if was_ready:
-        display.socket.unlink(missing_ok=True)  # a server that was killed leaves it behind
+    path.touch(0o600)
+    path.write_bytes(exact + _entry(FAMILY_WILD, b"", b"", COOKIE_KIND, cookie))
 
 
 def _entry(family: int, *fields: bytes) -> bytes:

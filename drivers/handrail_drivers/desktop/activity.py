@@ -47,7 +47,9 @@ class Activity:
 
     def worked_within(self, seconds: float) -> bool:
         latest = self._samples[-1]
-        shares = latest.shares_since(self._sample_before(latest.time - seconds))
+        earlier = self._sample_before(latest.time - seconds)
+        # A process that has ended took its count with it, and its parent has yet to use the result.
+        shares = dict.fromkeys(earlier.used, 1.0) | latest.shares_since(earlier)
         return any(share > BUSY_SHARE for pid, share in shares.items() if pid not in self._background)
 
     def runnable(self) -> bool:

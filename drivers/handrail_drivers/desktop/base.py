@@ -10,7 +10,8 @@ from handrail_drivers import actions
 from handrail_drivers.controls import Controls
 from handrail_drivers.desktop.gestures import Gestures
 from handrail_drivers.desktop.pixels import Pixels
-from handrail_drivers.desktop.settling import BRIEF_QUIET, QUIET, Settler, Windows
+from handrail_drivers.desktop.settling import BRIEF_QUIET, QUIET, Settler
+from handrail_drivers.desktop.windows import Windows
 from handrail_drivers.desktop.worker import Worker
 from handrail_drivers.keys import parse_keys
 from handrail_drivers.notes import Note
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+WAIT_LIMIT = 5.0
+WAIT_AFTER_INPUT = 2.5
+"""Shorter, because the effect that a batch ends by waiting for is usually on the screen already."""
 STILL_BUSY = Note(kind="busy", message="The application was still busy when this screenshot was taken.")
 
 
@@ -45,6 +49,7 @@ class ScreenDriver(Controls):
         self._connections = contextlib.ExitStack()
         self._notes: list[Note] = []
         self._recent: list[actions.Action] = []
+        """The last two inputs since the screen was observed."""
 
     def _open(self, worker: Worker) -> Screen:
         """Start what is needed, and leave its end to `_processes` and `_connections`."""
@@ -102,13 +107,13 @@ class ScreenDriver(Controls):
         return await self._run(self._observe)
 
     def _perform(self, screen: Screen, action: actions.Action) -> None:
-        if not isinstance(action, actions.Wait | actions.Screenshot):
+        if isinstance(action, actions.Wait):
+            screen.settler.await_change(WAIT_AFTER_INPUT if self._recent else WAIT_LIMIT)
+        elif not isinstance(action, actions.Screenshot):
             self._check(for_input=True)
             self._note_dialog(screen)
             self._recent = [*self._recent[-1:], action]
-            screen.pixels.refresh()
-            screen.pixels.mark_shown()
-        screen.gestures.perform(action)
+            screen.gestures.perform(action)
 
     def _settle(self, screen: Screen, before: actions.Action | None) -> Effects:
         looking = before is None or isinstance(before, actions.Wait | actions.Screenshot)
@@ -122,7 +127,9 @@ class ScreenDriver(Controls):
         self._check(for_input=False)
         self._note_dialog(screen)
         frame, title = screen.pixels.frame(), screen.windows.title()
-        notes, self._notes = tuple(self._notes), []
+        notes = tuple(self._notes)
+        self._notes.clear()
+        self._recent.clear()
         return Observation(frame, title, notes)
 
     def _note_dialog(self, screen: Screen) -> bool:

@@ -58,7 +58,6 @@ class Desktop(ScreenDriver):
         if self._application:
             self._application.finish_start()
         x11.windows.new_dialog()
-        x11.pixels.mark_shown()
         devices = x11.pointer(), x11.keyboard(settler.drain)
         gestures = Gestures(devices, x11.pixels, settler, worker.pause, x11.windows.new_dialog)
         return Screen(x11.pixels, x11.windows, settler, gestures)

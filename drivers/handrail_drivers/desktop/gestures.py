@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 
 from handrail_drivers import actions
 from handrail_drivers.desktop.pixels import Pixels
-from handrail_drivers.desktop.settling import BRIEF_QUIET, Settler
+from handrail_drivers.desktop.settling import Settler
 from handrail_drivers.keys import Key, keys_for, parse_keys
 from handrail_drivers.notes import quote
 from handrail_sandbox.errors import ActionError
@@ -24,6 +24,8 @@ DRAG_MOVES = 12
 HOLD_LIMIT = 0.5
 """How long we wait for an application while a key or a button is down."""
 DOUBLE_CLICK_TIME, DOUBLE_CLICK_DISTANCE = 0.51, 8
+CLOCK_STEP = 0.002
+"""Chromium takes two presses with the same timestamp for one."""
 KEYS_AT_ONCE = 256
 
 Position = tuple[int, int]
@@ -60,16 +62,13 @@ class Gestures:
         self._last_click: tuple[Position, float] = ((0, 0), -math.inf)
         self._just_clicked = False
 
-    def perform(self, action: actions.Action) -> None:
+    def perform(self, action: actions.Pointer | actions.Drag | actions.KeyPress | actions.Type) -> None:
+        self._settler.before_input(may_defer=isinstance(action, actions.Move) or _ends_with_enter(action))
         match action:
             case actions.Type():
                 self._type(action.text)
             case actions.KeyPress():
                 self._press(parse_keys(action.keys))
-            case actions.Wait():
-                self._settler.await_change()
-            case actions.Screenshot():
-                return
             case _:
                 path = [self._locate(point) for point in actions.points(action)]
                 self._keep_apart_from_last_click(action, path[0])
@@ -86,6 +85,7 @@ class Gestures:
                 self._click(action.button, path[0])
             case actions.DoubleClick():
                 self._click("left", path[0])
+                self._pause(CLOCK_STEP)
                 self._click("left", path[0])
             case actions.Scroll():
                 self._settler.drain(HOLD_LIMIT)  # some toolkits scroll what they last saw the pointer over
@@ -114,10 +114,10 @@ class Gestures:
                     self._pointer.move(position)
                     self._settler.drain(HOLD_LIMIT / 10)  # toolkits drop moves that they have not read yet
                 if math.dist(start, end) > DRAG_STEP:  # and they merge those of one frame, which cuts corners
-                    self._settler.settle(BRIEF_QUIET, HOLD_LIMIT)
+                    self._settler.let_draw(HOLD_LIMIT)
             # A drop counts only once the target has accepted the last move.
             self._pointer.move(path[-1])
-            self._settler.settle(BRIEF_QUIET, HOLD_LIMIT)
+            self._settler.let_draw(HOLD_LIMIT)
 
     def _press(self, keys: Sequence[Key]) -> None:
         modifiers = [key for key in keys if key.is_modifier]
@@ -147,6 +147,12 @@ class Gestures:
             raise ActionError(
                 f"The dialog {quote(title)} opened after {done} of {len(keys)} characters. The rest was not typed."
             )
+
+
+def _ends_with_enter(action: actions.Action) -> bool:
+    if isinstance(action, actions.KeyPress):
+        return parse_keys(action.keys)[-1].name == "Enter"
+    return isinstance(action, actions.Type) and action.text.endswith(("\n", "\r"))
 
 
 def _runs(keys: list[Key]) -> Iterator[list[Key]]:

@@ -30,8 +30,8 @@ class Pixels:
         self.size = Size(round(self.screen.width * scale), round(self.screen.height * scale))
         self._stride = self.screen.width * DEPTH
         self._current = first.raw
-        self._shown = bytes(self._current)
-        self._frame: Frame | None = None
+        self._marked = bytes(self._current)
+        self._frame: tuple[bytes, Frame] | None = None
 
     def locate(self, point: Point) -> tuple[int, int]:
         """Where a point of the frame is on the screen. Corners map to corners."""
@@ -50,16 +50,15 @@ class Pixels:
         self._current[span] = new
         return self._compare(old, new, rows.start, ignoring)
 
-    def differs_from_shown(self, ignoring: Container[Cell]) -> bool:
-        return self._compare(self._shown, self._current, 0, ignoring)[1]
+    def mark(self) -> None:
+        self._marked = bytes(self._current)
 
-    def mark_shown(self) -> None:
-        if self._current != self._shown:
-            self._shown, self._frame = bytes(self._current), None
+    def differs_from_mark(self, ignoring: Container[Cell]) -> bool:
+        return self._compare(self._marked, self._current, 0, ignoring)[1]
 
     def image(self) -> Image.Image:
-        """The screen as it was last shown, at the size of a frame."""
-        image = Image.frombytes("RGB", self.screen, self._shown, "raw", "BGRX")
+        """The copy, at the size of a frame."""
+        image = Image.frombytes("RGB", self.screen, self._current, "raw", "BGRX")
         factor, rest = divmod(self.screen.width, self.size.width)
         if not rest and self.size.height * factor == self.screen.height:
             return image.reduce(factor) if factor > 1 else image
@@ -68,12 +67,12 @@ class Pixels:
     def frame(self) -> Frame:
         """The screen as it is now."""
         self._current = self._grab(range(self.screen.height))
-        self.mark_shown()
-        if self._frame is None:
+        self.mark()
+        if self._frame is None or self._frame[0] != self._marked:
             encoded = io.BytesIO()
             self.image().save(encoded, "png", compress_level=1)
-            self._frame = Frame(encoded.getvalue())
-        return self._frame
+            self._frame = self._marked, Frame(encoded.getvalue())
+        return self._frame[1]
 
     def _damaged_rows(self) -> range:
         if not self._damage:

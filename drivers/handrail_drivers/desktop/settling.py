@@ -1,15 +1,19 @@
 """Waiting until an application has done what an action set off.
 
 The screen has settled when, for a short while, no pixel changed, no window came or went and no process worked, and
-the application then answers a ping. Regions and processes that never rest are learned and left out.
+the application then answers a ping and has no new timer about to fire. Regions and processes that never rest are
+learned and left out.
 """
 
+import math
 import time
 from collections.abc import Callable
-from typing import Protocol
 
 from handrail_drivers.desktop.activity import Activity
 from handrail_drivers.desktop.pixels import Cell, Pixels
+from handrail_drivers.desktop.restless import RESTLESS_CHANGES, Restless
+from handrail_drivers.desktop.timers import next_timer
+from handrail_drivers.desktop.windows import Windows
 
 TICK = 0.004
 QUIET = 0.045
@@ -20,52 +24,11 @@ BLIND_QUIET = 0.15
 PROMPT_ANSWER = 0.01
 ANIMATION_LIMIT = 2.0
 """How long pixels alone may keep a step waiting."""
-WAIT_LIMIT = 5.0
-MEMORY = 2.5
-"""A region that has been still for this long no longer counts as restless."""
-RESTLESS_CHANGES = 3
-
-
-class Windows(Protocol):
-    """What the windowing system says about the application."""
-
-    def title(self) -> str:
-        """The title of the active window."""
-
-    def rearranged(self) -> bool:
-        """Whether a window came, went or moved since the last call."""
-
-    def ping(self) -> bool:
-        """Put a question behind the input in the active window's queue. False if it takes none."""
-
-    def answered(self) -> bool:
-        """Whether the last ping has been answered, or never will be."""
-
-    def new_dialog(self) -> str | None:
-        """The title of a dialog that has opened since the last call."""
-
-
-class Restless:
-    """The cells that change by themselves: a spinner, a clock, a video."""
-
-    def __init__(self) -> None:
-        self._changes: dict[Cell, tuple[int, float]] = {}
-        self.cells: set[Cell] = set()
-        """With a margin, in which something that moves is followed."""
-
-    def record(self, changed: set[Cell], weight: int) -> None:
-        """Count a change `weight` times. At 0 it only keeps known regions alive."""
-        now = time.monotonic()
-        if not changed and not self._changes:
-            return
-        changes = {cell: seen for cell, seen in self._changes.items() if now - seen[1] < MEMORY}
-        for cell in changed if weight else changed & self.cells:
-            changes[cell] = (RESTLESS_CHANGES if cell in self.cells else changes.get(cell, (0, 0))[0] + weight, now)
-        if changed or len(changes) < len(self._changes):
-            core = [cell for cell, (count, _) in changes.items() if count >= RESTLESS_CHANGES]
-            wide = {(x + step, y) for x, y in core for step in (-1, 0, 1)}
-            self.cells = {(x, y + step) for x, y in wide for step in (-1, 0, 1)}
-        self._changes = changes
+TIMER_HORIZON = 0.3
+"""How far ahead we follow a timer. Those of carets, tooltips and double clicks lie beyond."""
+SAME_TIMER = 0.015
+PATIENCE = 3
+"""For how many steps we follow every timer of an application that has been seen to draw late."""
 
 
 class Settler:
@@ -75,18 +38,34 @@ class Settler:
         self._pixels, self._windows, self._activity = pixels, windows, activity
         self._pause, self._limit = pause, limit
         self._restless = Restless()
+        self._earlier_timer = -math.inf
+        self._may_defer = False
+        self._horizon = -math.inf
+        self._drawn_late: set[Cell] = set()
+        self._patience = 0
 
     def watch(self) -> None:
-        """Between actions, whatever moves does so by itself."""
-        self._restless.record(self._pixels.refresh()[0], weight=1)
+        """Between actions, whatever moves does so by itself, or was set off and missed."""
+        changed, matters = self._pixels.refresh(self._restless.cells)
+        if matters and time.monotonic() < self._horizon + QUIET:
+            self._drawn_late |= changed
+        self._restless.record(changed, weight=1)
         self._windows.rearranged()
         self._activity.learn(unprompted=True)
+
+    def before_input(self, *, may_defer: bool) -> None:
+        """`may_defer` marks input that dialogs and menus are known to act on only after a delay."""
+        if self._drawn_late - self._restless.cells:
+            self._patience = PATIENCE
+        self._drawn_late, self._may_defer = set(), may_defer
+        self._await_answer(time.monotonic() + PROMPT_ANSWER)
+        self._earlier_timer = self._next_timer()
 
     def drain(self, limit: float | None = None) -> bool:
         """Wait until the application has read the input so far. Says whether that rearranged any window."""
         deadline = time.monotonic() + (limit or self._limit)
         if not self._await_answer(deadline) and not self._activity.sees_application:
-            self.settle(limit=limit)
+            self._await_quiet(QUIET, deadline)
         calm = 0
         while calm < 2 and time.monotonic() < deadline:  # one look can miss work that passes between two processes
             self._activity.sample()
@@ -96,12 +75,39 @@ class Settler:
             self._activity.give_up()
         return self._windows.rearranged()
 
-    def settle(self, quiet: float = QUIET, limit: float | None = None) -> bool:
+    def settle(self, quiet: float = QUIET) -> bool:
         """False if the application was still busy at the limit."""
-        deadline = time.monotonic() + (limit or self._limit)
+        deadline = time.monotonic() + self._limit
+        settled = self._await_quiet(quiet, deadline)
+        self._pixels.mark()
+        self._horizon = time.monotonic() + TIMER_HORIZON
+        patient = self._patience > 0 and quiet >= QUIET
+        while settled and (due := self._timer_to_follow(patient)) < self._horizon:
+            self._pause(due - time.monotonic())
+            settled = self._await_quiet(quiet, deadline)
+        if patient:
+            self._patience = PATIENCE if self._pixels.differs_from_mark(self._restless.cells) else self._patience - 1
+        if not settled:
+            self._give_up()
+        self._pixels.mark()
+        return settled
+
+    def let_draw(self, limit: float) -> None:
+        """Wait for a frame or so in the middle of a gesture."""
+        self._await_quiet(BRIEF_QUIET, time.monotonic() + limit)
+
+    def await_change(self, limit: float) -> None:
+        """Return once the screen differs from the last one that settled or was shown, or at the limit."""
+        deadline = time.monotonic() + limit
+        self.watch()
+        while not self._pixels.differs_from_mark(self._restless.cells) and time.monotonic() < deadline:
+            self._pause(5 * TICK)
+            self.watch()
+
+    def _await_quiet(self, quiet: float, deadline: float) -> bool:
         self._activity.sample()
         if not self._await_answer(deadline) and not self._activity.sees_application:
-            quiet = BLIND_QUIET
+            quiet = max(quiet, BLIND_QUIET)
         stirred = worked = time.monotonic()
         while (now := time.monotonic()) < deadline:
             self._pause(TICK)
@@ -120,26 +126,37 @@ class Settler:
                 if self._is_idle(deadline):
                     return True
                 stirred = time.monotonic()
-        if not limit:
-            self._give_up()
         return False
 
-    def await_change(self) -> None:
-        """Return once the screen differs from the one last shown, or at the limit."""
-        deadline = time.monotonic() + min(WAIT_LIMIT, self._limit)
-        self.watch()
-        while not self._pixels.differs_from_shown(self._restless.cells) and time.monotonic() < deadline:
-            self._pause(5 * TICK)
-            self.watch()
-
     def _is_idle(self, deadline: float) -> bool:
+        """If it is not, return only when it seems to be, so that the next quiet spell counts from there."""
         if self._activity.runnable():
+            self._await(lambda: not self._activity.runnable(), min(deadline, time.monotonic() + QUIET))
             return False
         self._windows.ping()
         # A late answer means that it was blocked, and has yet to draw the result.
         prompt = self._await(self._windows.answered, time.monotonic() + PROMPT_ANSWER)
         self._await(self._windows.answered, deadline)
         return prompt and not self._pixels.refresh(self._restless.cells)[1] and not self._windows.rearranged()
+
+    def _timer_to_follow(self, patient: bool) -> float:
+        """Only the earliest timer can be seen, so one that was running before the input may hide a new one.
+
+        Following it costs every step the whole horizon, so we do that only with a reason.
+        """
+        patient = patient or (self._may_defer and self._windows.in_popup())
+        if not patient and self._earlier_timer < time.monotonic():
+            return math.inf
+        due = self._next_timer()
+        is_new = due > 0 and abs(due - self._earlier_timer) > SAME_TIMER
+        return max(due, time.monotonic()) if patient or is_new else math.inf
+
+    def _next_timer(self) -> float:
+        """In the distant past if the application does not go to sleep."""
+        pid, deadline = self._windows.process(), time.monotonic() + BRIEF_QUIET
+        while (due := next_timer(pid) if pid else math.inf) is None and time.monotonic() < deadline:
+            self._pause(TICK / 16)
+        return -math.inf if due is None else due
 
     def _await_answer(self, deadline: float) -> bool:
         """False if the application takes no pings."""

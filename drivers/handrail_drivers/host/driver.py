@@ -46,7 +46,7 @@ class Host(ScreenDriver):
         x11 = open_x11(self._connections, _own_display(), None, self.options.size) if USES_X11 else None
         if x11 and x11.x.has("XWAYLAND"):
             raise DriverError("This is a Wayland session, which --host cannot see. Log in with X11, or use --app.")
-        gui = self._processes.enter_context(loaded_pyautogui())
+        gui = self._connections.enter_context(loaded_pyautogui())
         self._fail_safe = FailSafe(gui)
         windows = x11.windows if x11 else NativeWindows(gui)
         if x11:

@@ -8,34 +8,40 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from handrail_sandbox.errors import DriverError, UsageError
+from handrail_sandbox.errors import DriverError
 
-_in_use = threading.Lock()
+_importing = threading.Lock()
 
 
 @contextlib.contextmanager
 def loaded_pyautogui() -> Iterator[Any]:
-    if not _in_use.acquire(blocking=False):
-        raise UsageError("Another Host is open, and there is only one pointer. Close it first.")
-    with contextlib.ExitStack() as stack:
-        stack.callback(_in_use.release)
-        gui = _import()
-        # Its own fail-safe would also fire on our clicks in a corner, and then refuse to release the keys.
-        for setting, value in (("FAILSAFE", False), ("PAUSE", 0)):
-            stack.callback(setattr, gui, setting, getattr(gui, setting))
-            setattr(gui, setting, value)
+    """A copy of our own, so that it is bound to the current DISPLAY and its settings are nobody else's."""
+    with _importing:
+        theirs = _take_modules()
+        try:
+            gui = _import()
+        finally:
+            _take_modules()
+            sys.modules.update(theirs)
+    # Its own fail-safe would also fire on our clicks in a corner, and then refuse to release the keys.
+    gui.FAILSAFE, gui.PAUSE = False, 0
+    try:
         yield gui
+    finally:
+        with contextlib.suppress(Exception):  # only X11 has a connection, and its server may have gone
+            gui.platformModule._display.close()
+
+
+def _take_modules() -> dict[str, Any]:
+    names = [name for name in list(sys.modules) if name.partition(".")[0] in ("pyautogui", "mouseinfo")]
+    return {name: sys.modules.pop(name) for name in names}
 
 
 def _import() -> Any:
     # pyautogui can do without mouseinfo, which ends the process where there is no tkinter.
-    sys.modules.setdefault("mouseinfo", None)  # type: ignore[arg-type]
+    sys.modules["mouseinfo"] = None  # type: ignore[assignment]
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # python-xlib prints its warnings there
-            if bound := sys.modules.get("pyautogui._pyautogui_x11"):
-                with contextlib.suppress(Exception):  # that display may have gone
-                    bound._display.close()
-                importlib.reload(bound)
             return importlib.import_module("pyautogui")
     except ImportError as error:
         raise DriverError(f'--host needs its extra ({error}). In the clone, run: pip install ".[host]"') from None

@@ -72,6 +72,12 @@ class NativeWindows:
     def answered(self) -> bool:
         return True
 
+    def process(self) -> int:
+        return 0
+
+    def in_popup(self) -> bool:
+        return False
+
     def new_dialog(self) -> None:
         return None
 

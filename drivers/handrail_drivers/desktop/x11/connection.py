@@ -91,6 +91,16 @@ class Connection:
         data = [*numbers, 0, 0, 0, 0, 0][:5]
         self.core.SendEvent(False, to, mask, struct.pack("=BBHII5I", 33, 32, 0, about, self.atom(kind), *data))
 
+    def make_window(self) -> int:
+        """One that is never shown, for other programs to send events to."""
+        window: int = self._xcb.generate_id()
+        self.core.CreateWindow(0, window, self.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
+        return window
+
+    def client(self, window: int) -> int:
+        """A number that all the windows of one connection share."""
+        return int(window & ~self.setup.resource_id_mask)
+
     def owner(self, window: int) -> set[int]:
         """The process that made a window, if it is one that we can see."""
         return {pid} if window and self._shares_our_pids and (pid := self._client_pid(window)) else set()

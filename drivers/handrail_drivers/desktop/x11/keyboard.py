@@ -28,6 +28,7 @@ class X11Keyboard:
                     raise ActionError("Those are too many keys to hold at once. Use type for text.")
                 for key in keys:
                     self._press(stack, keymap, key)
+                self._x.sync()  # the pointer may be on another connection
             yield
 
     @contextlib.contextmanager

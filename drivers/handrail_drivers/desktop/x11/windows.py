@@ -1,17 +1,17 @@
 """The windows of an X display: which is active, which are new, and whether their program is listening."""
 
-import secrets
-
 import xcffib
 from xcffib import xproto
 
 from handrail_drivers.desktop.x11.connection import Connection
+from handrail_drivers.desktop.x11.ping import Pinger
 
 REARRANGING = (xproto.MapNotifyEvent, xproto.UnmapNotifyEvent, xproto.ConfigureNotifyEvent)
 TO_WINDOW_MANAGER = xproto.EventMask.SubstructureNotify | xproto.EventMask.SubstructureRedirect
 SMALLEST_WINDOW = 16
 """Toolkits keep tiny windows for their own use."""
 FROM_A_PAGER = 2
+MENUS = ("POPUP_MENU", "DROPDOWN_MENU")
 
 
 class X11Windows:
@@ -19,7 +19,7 @@ class X11Windows:
         self._x = x
         x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
         self._rearranged = False
-        self._pinged = self._token = 0
+        self._pinger = Pinger(x)
         self._known = set(self.shown())
 
     def manager(self) -> int:
@@ -36,8 +36,8 @@ class X11Windows:
 
     def main_windows(self) -> list[int]:
         """What shows that an application is up: any window but a splash screen, managed or not."""
-        client = ~self._x.setup.resource_id_mask
-        unmanaged = [window for window in self._on_root() if window & client != self.manager() & client]
+        manager = self._x.client(self.manager())
+        unmanaged = [window for window in self._on_root() if self._x.client(window) != manager]
         return [
             window
             for window in (*self.shown(), *unmanaged)
@@ -73,18 +73,22 @@ class X11Windows:
         return rearranged
 
     def ping(self) -> bool:
-        x, window = self._x, self.active()
-        self._pinged = window if x.atom("_NET_WM_PING") in x.numbers(window, "WM_PROTOCOLS") else 0
-        if self._pinged:
-            self._token = secrets.randbits(31)
-            x.send_message(window, 0, window, "WM_PROTOCOLS", x.atom("_NET_WM_PING"), self._token, window)
-        return bool(self._pinged)
+        self._read_events()
+        self._pinger.send(self.active())
+        return bool(self._pinger.awaited)
 
     def answered(self) -> bool:
-        if self._pinged and not self._viewable(self._pinged):
-            self._pinged = 0
+        if self._pinger.awaited and not self._viewable(self._pinger.awaited):
+            return True
         self._read_events()
-        return not self._pinged
+        return not self._pinger.awaited
+
+    def process(self) -> int:
+        return next(iter(self._x.owner(self.active())), 0)
+
+    def in_popup(self) -> bool:
+        under_pointer = self._x.core.QueryPointer(self._x.root).reply().child
+        return self._is_dialog(self.active()) or any(self._is(under_pointer, kind) for kind in MENUS)
 
     def new_dialog(self) -> str | None:
         known, self._known = self._known, set(self.shown())
@@ -92,10 +96,8 @@ class X11Windows:
 
     def _read_events(self) -> None:
         for event in self._x.events():
-            if isinstance(event, REARRANGING):
-                self._rearranged = True
-            elif isinstance(event, xproto.ClientMessageEvent) and event.data.data32[1] == self._token:
-                self._pinged = 0
+            self._rearranged |= isinstance(event, REARRANGING)
+            self._pinger.receive(event)
 
     def _title(self, window: int) -> str:
         modern = self._x.property(window, "_NET_WM_NAME").decode(errors="replace")

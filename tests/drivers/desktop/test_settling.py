@@ -1,0 +1,118 @@
+"""Each frame shows the finished effect, and nothing that was already moving delays it."""
+
+import asyncio
+import time
+
+import pytest
+
+from handrail_drivers.actions import Click, KeyPress, Type
+from handrail_drivers.desktop.driver import Desktop
+from handrail_sandbox.errors import ActionError
+from support.desktop import TEXT_BOX, button, lamp, panel, panel_text, run_batch
+
+SLOW_WAYS = ["compute", "block", "thread", "process", "animate"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("panel")
+
+
+@pytest.fixture(scope="module")
+async def desktop(folder):
+    async with panel(folder) as desktop:
+        yield desktop
+
+
+def click(name):
+    x, y = button(name)
+    return Click(x=x, y=y)
+
+
+@pytest.mark.parametrize("way", ["instant", *SLOW_WAYS])
+async def test_the_frame_shows_the_effect(desktop, way):
+    before = await lamp(desktop)
+    await desktop.click(*button(way))
+    assert await lamp(desktop) == before + 1
+
+
+@pytest.mark.parametrize("way", ["block", "thread"])
+async def test_an_attached_display_is_awaited_too(desktop, way, monkeypatch):
+    monkeypatch.setenv("XAUTHORITY", desktop.environment["XAUTHORITY"])
+    async with Desktop(display=desktop.environment["DISPLAY"]) as attached:
+        before = await lamp(attached)
+        await attached.click(*button(way))
+        assert await lamp(attached) == before + 1
+    assert (await desktop.observe()).location == "Panel"
+
+
+async def test_wait_returns_with_the_change_and_not_for_the_caret(desktop):
+    await desktop.click(*TEXT_BOX)
+    before = await lamp(desktop)
+    await desktop.click(*button("later"))
+    await desktop.observe()
+    await desktop.wait()
+    assert await lamp(desktop) == before + 1
+
+
+async def test_wait_sees_a_change_that_came_while_the_model_was_thinking(desktop, monkeypatch):
+    monkeypatch.setattr("handrail_drivers.desktop.base.WAIT_LIMIT", 60)
+    await desktop.click(*button("later"))
+    before = await lamp(desktop)
+    await asyncio.sleep(1.5)
+    await asyncio.wait_for(desktop.wait(), 8)
+    assert await lamp(desktop) == before + 1
+
+
+async def test_keys_reach_a_dialog_that_is_slow_to_open(desktop, folder):
+    assert await run_batch(desktop, click("dialog"), Type(text="Zoë"), KeyPress(keys=("Enter",))) == 3
+    assert (folder / "answer").read_text() == "Zoë"
+
+
+async def test_a_dialog_stops_clicks_that_were_aimed_without_it(desktop):
+    before = await lamp(desktop)
+    assert await run_batch(desktop, click("dialog"), click("instant")) == 1
+    seen = await desktop.observe()
+    assert (seen.location, [note.data for note in seen.notes]) == ("Question", [("Question",)])
+    await desktop.keypress("Enter")
+    assert await lamp(desktop) == before
+
+
+async def test_text_does_not_run_into_a_dialog_that_objects(tmp_path):
+    async with panel(tmp_path, "objects") as desktop:
+        assert await run_batch(desktop, Type(text="one"), KeyPress(keys=("Enter",)), Type(text="two")) == 2
+        await desktop.keypress("Enter")
+        with pytest.raises(ActionError, match=r'"Question" opened after 6 of 11'):
+            await desktop.type("three\nfour\n")
+        await desktop.keypress("Enter")
+        assert (tmp_path / "answer").read_text() == ""
+        assert await panel_text(desktop, tmp_path) == "one\nthree\n"
+
+
+@pytest.mark.parametrize(("habit", "limit"), [("spinner", 30), ("burner", 3)])
+async def test_what_never_rests_is_not_waited_for(tmp_path, habit, limit):
+    async with panel(tmp_path, habit, settle_timeout=limit) as desktop:
+        await desktop.observe()
+        began = time.monotonic()
+        for _ in range(10):
+            await desktop.click(*button("instant"))
+        assert time.monotonic() - began < 15
+        await desktop.click(*button("compute"))
+        assert not (await desktop.observe()).notes
+        assert await lamp(desktop) == 11
+
+
+async def test_a_hung_application_gives_a_frame_and_a_note(tmp_path):
+    async with panel(tmp_path, settle_timeout=1) as desktop:
+        await desktop.observe()
+        await desktop.click(*button("hang"))
+        assert [note.kind for note in (await desktop.observe()).notes] == ["busy"]
+
+
+async def test_a_click_after_typing_does_not_join_the_click_before(desktop, folder):
+    (folder / "double").unlink(missing_ok=True)
+    x, y = TEXT_BOX[0] + 100, TEXT_BOX[1]
+    await run_batch(desktop, Click(x=x, y=y), Type(text="a"), Click(x=x, y=y))
+    assert not (folder / "double").exists()
+    await desktop.double_click(x, y)
+    assert (folder / "double").exists()

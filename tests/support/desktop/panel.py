@@ -1,0 +1,99 @@
+"""A Tk program that fills the screen: `panel.py FOLDER [HABIT...]`. It runs under the system's Python.
+
+Each button turns the lamp to its next colour in its own way. F2 writes the text box to FOLDER/text.
+"""
+
+import itertools
+import subprocess
+import sys
+import threading
+import time
+import tkinter as tk
+from pathlib import Path
+
+folder, habits = Path(sys.argv[1]), sys.argv[2:]
+root = tk.Tk()
+root.title("Panel")
+root.attributes("-fullscreen", True)
+lamp = tk.Frame(root, background="#000000")
+lamp.place(x=300, y=0, width=200, height=200)
+text = tk.Text(root)
+text.place(x=300, y=220, width=600, height=300)
+text.focus_set()
+canvas = tk.Canvas(root, background="white")
+canvas.place(x=600, y=0, width=600, height=200)
+steps = itertools.count(1)
+
+
+def light():
+    lamp.configure(background=f"#{next(steps):02x}0000")
+
+
+def compute(seconds=1):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        pass
+
+
+def light_after(work):
+    def poll():
+        root.after(10, poll) if thread.is_alive() else light()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    poll()
+
+
+def dialog(*_):
+    compute(0.3)
+    window = tk.Toplevel(root)
+    window.title("Question")
+    window.transient(root)
+    entry = tk.Entry(window)
+    entry.pack(padx=40, pady=40)
+    entry.focus_set()
+    entry.bind("<Return>", lambda _: (save("answer", entry.get()), window.destroy()))
+
+
+def slide(left=10):
+    canvas.configure(background=f"#0000{left * 20:02x}")
+    root.after(16, slide, left - 1) if left else light()
+
+
+def save(name, content):
+    (folder / name).write_text(content)
+
+
+BUTTONS = {
+    "instant": light,
+    "compute": lambda: (compute(), light()),
+    "block": lambda: (time.sleep(1), light()),
+    "thread": lambda: light_after(compute),
+    "process": lambda: light_after(lambda: subprocess.run(["timeout", "1", "sh", "-c", "while :; do :; done"])),
+    "animate": slide,
+    "later": lambda: root.after(1000, light),
+    "dialog": dialog,
+    "hang": lambda: time.sleep(600),
+    "crash": lambda: sys.exit("the ledger is corrupt"),
+    "quit": root.destroy,
+}
+for row, (name, command) in enumerate(BUTTONS.items()):
+    tk.Button(root, text=name, command=command).place(x=0, y=row * 50, width=200, height=50)
+root.bind("<F2>", lambda _: save("text", text.get("1.0", "end-1c")))
+text.bind("<Double-Button-1>", lambda _: save("double", ""))
+
+
+def spin(frame=0):
+    canvas.delete("all")
+    canvas.create_arc(10, 10, 60, 60, start=frame * 20, extent=90, fill="blue")
+    canvas.create_text(200, 30, text=time.strftime("%X"))
+    root.after(16, spin, frame + 1)
+
+
+if "spinner" in habits:
+    spin()
+if "burner" in habits:
+    subprocess.Popen(["nice", "sh", "-c", "while :; do :; done"])
+if "objects" in habits:
+    text.bind("<Return>", dialog)
+root.mainloop()
