@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from handrail_drivers.browser.overlay import corners
 from handrail_drivers.browser.secrets import Secrets
-from handrail_drivers.browser.tab import SilentError, Tab, UnavailableError
+from handrail_drivers.browser.tab import Json, SilentError, Tab, UnavailableError
 from handrail_drivers.browser.tabs import Tabs
 from handrail_drivers.protocol import Frame
 from handrail_drivers.values import Box, Size
@@ -21,6 +21,7 @@ PNG_BYTES_PER_PIXEL = 0.6
 JPEG_QUALITY = 88
 ATTEMPTS = 3
 EARLY_SECONDS = 0.15
+SCREENCAST_SECONDS = 0.5
 
 
 class Camera:
@@ -45,8 +46,13 @@ class Camera:
         self.is_watched = True
         for _ in range(ATTEMPTS):
             tab = await self._tabs.current()
-            if tab.is_blocked or await self._refresh(tab):
+            if tab.is_blocked:
+                await self._look_behind_dialog(tab)
                 break
+            if await self._refresh(tab):
+                break
+        else:
+            tab.events.note("busy", "The page could not be captured, so this screenshot is an earlier one.")
         picture = tab.picture
         if picture and not tab.overlay and _size_of(picture) == tab.size and not _is_heavy(picture, tab.size):
             return Frame(picture)
@@ -64,6 +70,27 @@ class Camera:
             await self._tabs.check_alive()
             return False
         return True
+
+    async def _look_behind_dialog(self, tab: Tab) -> None:
+        """A blocked page cannot be captured, but a screencast begins with the last thing that it drew."""
+        if self._secrets.any:  # Nor can it be searched, so the earlier, masked picture stays.
+            return
+        first: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+
+        def receive(event: Json) -> None:
+            if not first.done():
+                first.set_result(event)
+
+        tab.cdp.on("Page.screencastFrame", receive)
+        tab.post("Page.startScreencast", format="png")
+        try:
+            await asyncio.wait([first], timeout=SCREENCAST_SECONDS)
+        finally:
+            tab.post("Page.stopScreencast")
+            tab.cdp.remove_listener("Page.screencastFrame", receive)
+        if first.done():
+            tab.post("Page.screencastFrameAck", sessionId=first.result()["sessionId"])
+            tab.picture = base64.b64decode(first.result()["data"])
 
     async def _take_early(self, tab: Tab) -> bytes | None:
         """The early capture, if nothing has happened since it began."""

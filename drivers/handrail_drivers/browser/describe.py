@@ -3,6 +3,7 @@
 import re
 
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, KeyPress, Type, points
+from handrail_drivers.browser import input
 from handrail_drivers.browser.isolated import World, under, worlds
 from handrail_drivers.browser.overlay import strokes
 from handrail_drivers.browser.tab import Json, Tab, UnavailableError
@@ -50,6 +51,9 @@ async def _target(tab: Tab, point: Point | None, how: Json) -> Target | None:
     if not (found := await world.call("describeLeaf", point and world.locate(point), how)):
         node = await under(tab, point)
         world, found = node.world, await node.call("describe", how)
+    if found and found.pop("needsHover") and point:  # The click would bring the pointer there first, so look again.
+        await input.move(tab, point, ())
+        return await _target(tab, point, how | {"hovered": True})
     return Target(box=world.box(found.pop("rect")), **found) if found else None
 
 

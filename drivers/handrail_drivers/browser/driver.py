@@ -17,7 +17,7 @@ from handrail_drivers.browser.describe import describe
 from handrail_drivers.browser.events import Events
 from handrail_drivers.browser.files import Files
 from handrail_drivers.browser.finder import PageFinder
-from handrail_drivers.browser.isolated import release, worlds
+from handrail_drivers.browser.isolated import World, release, worlds
 from handrail_drivers.browser.launch import Chromium, cause_of
 from handrail_drivers.browser.login import Login
 from handrail_drivers.browser.options import BLANK, BrowserOptions
@@ -193,6 +193,7 @@ class Browser(Controls):
         self._traffic.end_batch()
         if not tab.overlay:
             release(tab)
+            self._events.spawn(World.of(tab))  # while the model thinks, and not when `describe` needs it
         if tab.url != self._location:
             self._location = tab.url
             self._events.note("location", "The address is now {}.", tab.url)

@@ -43,10 +43,10 @@ async def move(tab: Tab, point: Point, held: Sequence[str]) -> None:
 
 
 async def scroll(tab: Tab, point: Point, amount: Point, held: Sequence[str]) -> None:
-    spot, (right, down) = tab.to_page(point), tab.to_page(amount)
+    spot = tab.to_page(point)
     async with _holding(tab, held) as modifiers:
         moved = _mouse(tab, "mouseMoved", spot, modifiers)
-        await _taken(tab, [moved, _mouse(tab, "mouseWheel", spot, modifiers, deltaX=right, deltaY=down)])
+        await _taken(tab, [moved, _mouse(tab, "mouseWheel", spot, modifiers, deltaX=amount.x, deltaY=amount.y)])
 
 
 async def drag(tab: Tab, path: Sequence[Point], held: Sequence[str], pause: Callable[[], Awaitable[object]]) -> None:

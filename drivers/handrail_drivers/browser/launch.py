@@ -23,6 +23,9 @@ CLOSE_SECONDS = 10
 _FLAGS = [
     "--disable-smooth-scrolling",
     "--disable-quic",
+    # Names are looked up by the proxy alone, so that no lookup carries data out and Chromium never calls home.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--autofill-server-url=data:,",
     # WebRTC's UDP would pass by the proxy. The headless shell reads the first flag and full Chromium the second.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -95,7 +95,8 @@ class Panel(Overlay):
         return None
 
     def _edit(self, text: str, key: Key, *, shortcut: bool) -> None:
-        kept = "" if self._selected else text
+        # With a character less, a secret would no longer be recognised and hidden.
+        kept = "" if self._selected or self.tab.events.conceal(text) != text else text
         if key.name == "Backspace":
             self.text = kept[:-1]
         elif key.name == "Delete":

@@ -26,6 +26,10 @@ class Secrets:
         self._forms: list[str] = []
         """Each value as it is and as a URL spells it, the longest first."""
 
+    @property
+    def any(self) -> bool:
+        return bool(self._values)
+
     def guard(self, value: str) -> None:
         if value.strip() and value not in self._values:
             self._values.append(value)

@@ -14,6 +14,7 @@ from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait
 from handrail_drivers.browser.addresses import without_userinfo
 from handrail_drivers.browser.capture import Camera
 from handrail_drivers.browser.isolated import World
+from handrail_drivers.browser.options import BLANK
 from handrail_drivers.browser.tab import Json, SilentError, Tab, UnavailableError
 from handrail_drivers.browser.tabs import Tabs
 from handrail_drivers.browser.traffic import NAVIGATION_FACTOR
@@ -108,6 +109,10 @@ class Settler:
                 return
 
     async def _has_settled(self, tab: Tab, need: Need, deadline: float) -> bool:
+        # To get past popup blockers, a page opens a blank tab first and gives it an address once it has one.
+        opener = self._tabs.behind if tab.url == BLANK and self._events.interruption == "tab" else None
+        if opener and not opener.is_blocked and not await self._is_idle(opener, "keys", deadline, drawn=True):
+            return False
         if need == "frame" and self._camera.is_watched:
             if not await self._is_idle(tab, need, deadline, drawn=False):
                 return False

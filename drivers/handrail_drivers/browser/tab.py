@@ -62,6 +62,7 @@ class Tab:
         """The id of our isolated world in each frame."""
         self._url = page.url
         self._self_started = False
+        self._silent: set[pw.Frame] = set()
         self._blocked: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def connect(self) -> None:
@@ -82,7 +83,8 @@ class Tab:
 
     @property
     def url(self) -> str:
-        return without_userinfo(self._url or BLANK)
+        url = self.page.url
+        return without_userinfo((self._url if url.startswith("chrome-error:") else url) or BLANK)
 
     @property
     def frames(self) -> list[pw.Frame]:
@@ -140,12 +142,21 @@ class Tab:
         """Call the tracker in every frame, the top one first. A frame inside that does not answer is left out."""
         call = tracker_call(name, json.dumps(argument))
         top = self.post("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
-        inner = [self.ask(frame.evaluate(call), seconds) for frame in self.frames]
+        inner = [self._ask_frame(frame, call, seconds) for frame in self.frames if frame not in self._silent]
         first, *rest = await asyncio.gather(self.ask(top, seconds), *inner, return_exceptions=True)
         if isinstance(first, BaseException):
             raise first
         answers = [first["result"].get("value") if "exceptionDetails" not in first else None, *rest]
         return [answer for answer in answers if answer is not None and not isinstance(answer, BaseException)]
+
+    async def _ask_frame(self, frame: pw.Frame, call: str, seconds: float | None) -> Any:
+        answer = self.events.spawn(frame.evaluate(call))
+        try:
+            return await self.ask(answer, seconds)
+        except SilentError:  # One hung advertisement must not hold up every step.
+            self._silent.add(frame)
+            answer.add_done_callback(lambda _: self._silent.discard(frame))
+            raise
 
     async def revive(self) -> bool:
         """Stop the script that holds a silent page, if one does. Says whether the page answers now."""

@@ -61,6 +61,11 @@ class Tabs:
             raise DriverError(GONE)
         return self._recent[-1]
 
+    @property
+    def behind(self) -> Tab | None:
+        """The tab that was shown before this one."""
+        return self._recent[-2] if len(self._recent) > 1 else None
+
     async def current(self) -> Tab:
         """The shown tab, ready for use. A blank one takes the place of the last to close."""
         try:
@@ -155,7 +160,7 @@ class Tabs:
             download=self._on_download,
             filechooser=lambda chooser: self._files.on_chooser(chooser, tab),
             websocket=self._traffic.on_socket,
-            framedetached=self._traffic.forget,
+            framedetached=lambda frame: self._traffic.forget(frame),
         )
         self._connecting[tab] = self.events.spawn(self._connect(tab))
 

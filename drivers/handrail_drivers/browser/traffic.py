@@ -61,9 +61,13 @@ class Traffic:
             return
         if response.headers.get("content-type", "").startswith("multipart/x-mixed-replace"):
             self._events.finish(request)
+        if tab and request.is_navigation_request() and response.status == 200:
+            self.forget(request.frame, but=request)
         if not _is_page(request, tab):
             return
-        if tab and not 300 <= response.status < 400:
+        if response.status in (204, 205):  # The page stays as it is.
+            self.on_end(request, tab)
+        elif tab and not 300 <= response.status < 400:
             tab.came_by_post = request.method == "POST"
         if VERDICT_HEADER in response.headers:
             self._fail(request, "it was refused")
@@ -86,9 +90,9 @@ class Traffic:
                 self._events.expect_download(HANDOVER_SECONDS)
         self._events.finish(request)
 
-    def forget(self, frame: pw.Frame) -> None:
+    def forget(self, frame: pw.Frame, but: pw.Request | None = None) -> None:
         """A document that is gone does not always report the end of its requests."""
-        for request in [request for request, owner in self._open.items() if owner is frame]:
+        for request in [request for request, owner in self._open.items() if owner is frame and request is not but]:
             del self._open[request]
             self._events.finish(request)
 

@@ -12,9 +12,11 @@ from handrail_sandbox.errors import ActionError
 
 BURST = 64
 BULK = 1_000
-"""In a text longer than this, each line is inserted whole but for its last character."""
+"""In a text longer than this, each piece is inserted whole but for its last character."""
 DEADLINE_FACTOR = 6
 
+_LINE = re.compile(r"[\t\n]|[^\t\n]+")
+_LINES = re.compile(r"\t|(?:[^\t\n]*\n){1,200}|[^\t\n]+")
 _WHOLE_VALUE = re.compile(r"\d{4}-(\d\d(-\d\d([T ]\d\d:\d\d(:\d\d)?)?)?|W\d\d)|\d\d:\d\d(:\d\d)?|#[0-9a-fA-F]{6}")
 
 
@@ -28,14 +30,24 @@ class Typist:
 
     async def type(self) -> None:
         try:
-            for piece in re.findall(r"[\t\n]|[^\t\n]+", self._text):
-                if self._done:
-                    await self._settler.catch_up("keys" if self._text[self._done - 1] in "\t\n" else "text")
-                    self._check()
-                await self._type_piece(piece)
+            while self._done < len(self._text):
+                await self._type_piece(await self._next_piece())
         except UnavailableError:
             if self._done < len(self._text):
                 raise self._stopped("a dialog opened" if self._tab.overlay else "the page stopped answering") from None
+
+    async def _next_piece(self) -> str:
+        """Tab and Enter may move the focus or leave the page, so each is a piece of its own, and the page catches up."""
+        pattern = _LINE
+        if self._done:
+            last = self._text[self._done - 1]
+            await self._settler.catch_up("keys" if last in "\t\n" else "text")
+            self._check()
+            if last == "\n" and any(await self._tab.track("tookLineBreak")):
+                pattern = _LINES  # In this field Enter is just another character.
+        piece = pattern.match(self._text, self._done)
+        assert piece
+        return piece[0]
 
     async def _type_piece(self, piece: str) -> None:
         # A date field takes its parts in the order of the locale, and would make nonsense of 2026-03-15.

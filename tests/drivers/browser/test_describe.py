@@ -22,6 +22,8 @@ CLICKED = {
     "label of a button": "<label id=t for=b>Here</label><button id=b hidden>Pay</button>",
     "scripted div": "<div style='width:90px'><i id=t style='padding:9px'></i>Pay</div>",
     "scripted card": "<div style='cursor:pointer;height:300px'><p id=t>Gold plan</p>Pay</div>",
+    "shown on hover": "<style>p:not(:hover) button{display:none}</style>"
+    "<p id=t style='height:30px'><button style='width:100%;height:100%'>Pay</button></p>",
     "closed shadow root": CLOSED,
     "lying scripts": f"<button id=t>Pay</button>{LIES}",
     "clobbered form": "<form><input name=parentNode><input name=matches><input name=localName><button id=t>Pay</button></form>",

@@ -21,6 +21,14 @@ async def test_an_alert_is_drawn_and_quoted(visit):
     assert "After" in await browser.text()
 
 
+async def test_the_page_behind_a_dialog_is_as_the_batch_left_it(visit):
+    browser = await visit("""<input autofocus oninput="document.body.bgColor = 'blue'" onchange="alert(1)">""")
+    await browser.type("a")
+    await browser.keypress("Tab")
+    red, _, blue = (await browser.picture()).getpixel((640, 700))
+    assert red < 20 < 100 < blue
+
+
 async def test_nothing_is_deleted_until_the_model_accepts(visit, site):
     browser = await visit(DELETE)
     for refuse in (lambda: browser.keypress("Escape"), lambda: browser.type("\t\n")):

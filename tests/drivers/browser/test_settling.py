@@ -83,6 +83,8 @@ DEFERRED = {
     "worker": "const w = new Worker('/worker.js'); w.onmessage = done; w.postMessage(0)",
     "database": "indexedDB.open('a').onsuccess = () => setTimeout(done, 80)",
     "navigation": "setTimeout(() => location = '/late', 80)",
+    "code in a string": "setTimeout('done()', 150)",
+    "popup addressed later": "const w = open(''); await get('/soon'); w.location = '/late'",
     "popup": "open('/late')",
 }
 
@@ -163,6 +165,14 @@ async def test_what_an_action_leaves_running_is_not_waited_out(visit, site, scri
     assert await is_lit(browser)
 
 
+async def test_a_new_page_that_says_it_is_loading_gets_time_for_slow_data(visit, site, slow):
+    site.page(slow(2), "/data")
+    site.page(page("", "go.textContent = 'Loading…'; get('/data').then(done)"), "/next")
+    browser = await visit(page("location = '/next'"))
+    await browser.click(50, 50)
+    assert await is_lit(browser)
+
+
 async def test_the_wait_is_capped_with_a_note_and_the_next_action_is_not_held(visit):
     browser = await visit(page("get('/never')"), settle_seconds=1)
     await browser.click(50, 50)
@@ -184,6 +194,12 @@ async def test_a_strict_content_security_policy_changes_nothing(visit, site):
     await browser.type("b\n")
     assert await browser.read("document.querySelector('select').value") == "b"
     assert not site.hits("/violation")
+
+
+async def test_a_document_that_may_run_no_script_holds_nothing_up(visit):
+    browser = await visit(Reply("<iframe srcdoc=Inner></iframe>", headers={"content-security-policy": "sandbox"}))
+    await browser.click(50, 50)
+    assert await browser.told() == ""
 
 
 async def test_wrapped_functions_behave_as_the_native_ones(visit):

@@ -27,9 +27,16 @@ async def test_boxes_that_move_the_focus_in_a_timer_get_one_character_each(visit
 
 async def test_a_huge_text_arrives_whole(visit):
     browser = await visit("<textarea id=t autofocus></textarea>", settle_seconds=20)
-    text = ("Zoë wrote 東京 " * 150 + "\n") * 50
+    text = ("Zoë wrote 東京 " * 10 + "\n") * 700
     await browser.type(text)
     assert await browser.read("t.value") == text
+
+
+async def test_each_line_is_sent_where_enter_sends(visit):
+    send = "if (event.key == 'Enter') { event.preventDefault(); (self.sent ??= []).push(this.value.length); this.value = '' }"
+    browser = await visit(f'<textarea autofocus onkeydown="{send}"></textarea>')
+    await browser.type(("x" * 500 + "\n") * 3)
+    assert await browser.read("sent") == [500, 500, 500]
 
 
 async def test_text_after_an_enter_that_left_the_page_is_not_typed(visit, site):

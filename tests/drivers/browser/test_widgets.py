@@ -94,6 +94,13 @@ async def test_a_validation_message_is_quoted(visit):
     browser = await visit("<form><input id=i><button>Go</button></form><script>i.setCustomValidity('Too odd')</script>")
     assert not (await browser.click_on("button")).wrote
     assert '"Too odd"' in await browser.told()
+    assert (await browser.picture()).crop((0, 40, 300, 90)).getextrema()[2][0] < 128  # the bubble's text and icon
+
+
+async def test_a_script_that_only_checks_a_field_gives_no_note(visit):
+    browser = await visit("<input type=email autofocus oninput='this.checkValidity()'>")
+    await browser.type("a")
+    assert await browser.told() == ""
 
 
 async def test_suggestions_of_a_field_are_listed(visit):

@@ -131,6 +131,14 @@ function keyedNames(element, how) {
   return names;
 }
 
+// Controls that are hidden beside an element may be the kind that appears under the pointer.
+function mayChangeOnHover(element) {
+  if (matches(element, ':hover') || matches(element, CONTROLS)) return false;
+  const row = [...lineage(element)].slice(0, 4).findLast((node) => rectOf(node)[3] <= 400 && !matches(node, 'body, html'));
+  const isHidden = (control) => !isShown(control) || getComputedStyle(control).pointerEvents === 'none';
+  return !!row && [...Element.prototype.querySelectorAll.call(row, PRESSABLE)].slice(0, 50).some((control) => tagOf(control) !== 'option' && isHidden(control));
+}
+
 api.describe = (element, how) => {
   const control = [...lineage(element)].find((node) => matches(node, CONTROLS)) ?? element;
   const isOpaque = matches(control, 'canvas, embed, object, iframe, frame') && !hintsOf(control).some(Boolean);
@@ -143,6 +151,7 @@ api.describe = (element, how) => {
     rect: rectOf(control),
     origin,
     entry: entryOf(control),
+    needsHover: !!how.click && !how.hovered && mayChangeOnHover(element),
     identity: identify(element),
     activates: [...new Set(activates.filter(Boolean))],
   };

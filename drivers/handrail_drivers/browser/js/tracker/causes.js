@@ -2,6 +2,8 @@
 // A cause is born with an input event, with the document, or in a task whose origin we do not know. Settling
 // follows the work of causes born since the action began; all other work is background.
 
+if (matchMedia('(scripting: none)').matches) return; // In a sandbox without scripts, not even our timers would run.
+
 const { apply, construct } = Reflect;
 const now = Date.now;
 const later = setTimeout.bind(window);

@@ -1,7 +1,7 @@
 // Sockets, workers and message ports: a message that we sent is work until its reply comes.
 
 const REPLY_PATIENCE = 1500;
-const WORKER_PATIENCE = 3000;
+const WORKER_PATIENCE = 2000;
 const SEQUEL_PATIENCE = 40; // An acknowledgement is often followed at once by the result.
 
 // Messages of one kind differ mostly in their numbers.
@@ -14,7 +14,7 @@ function shapeOf(data) {
 const peers = new WeakMap();
 
 function addPeer(target, patience) {
-  const peer = { patience, asked: [], unasked: new Map(), unanswered: new Set(), idle: asBackground(cause()), open: true };
+  const peer = { patience, asked: [], unasked: new Map(), unanswered: new Set(), idle: asBackground(cause()) };
   peers.set(target, peer);
   listen(target, 'message', (event) => receive(peer, shapeOf(event.data)));
   listen(target, 'close error', () => peer.asked.splice(0).forEach(end));
@@ -37,7 +37,7 @@ function receive(peer, shape) {
   if (item) {
     resume(item);
     peer.unanswered.delete(item.shape);
-    if (item.shape && !peer.asked.length && peer.isSocket) peer.asked.push(begin('reply', SEQUEL_PATIENCE));
+    if (item.shape && !peer.asked.length && peer.isSocket) peer.asked.push((peer.unprompted = begin('reply', SEQUEL_PATIENCE)));
     return;
   }
   if (peer.unasked.size > 100) peer.unasked.clear();
@@ -46,6 +46,7 @@ function receive(peer, shape) {
 }
 
 function ask(peer, shape) {
+  if (peer.unprompted && peer.asked[0] === peer.unprompted) end(peer.asked.shift());
   dropOverdue(peer);
   const streak = streakOf(cause(), peer, 250);
   const item = beginRound('reply', streak, 0, peer.unanswered.has(shape) ? SEQUEL_PATIENCE * 3 : peer.patience);
@@ -63,7 +64,7 @@ function addConnection(target) {
     if (!work.has(opening)) return;
     resume(opening);
     // Servers often speak first, and a stream that an action opens is its answer.
-    if (event.type === 'open') peer.asked.push(begin('reply', cause().load ? SEQUEL_PATIENCE * 3 : 500));
+    if (event.type === 'open') peer.asked.push((peer.unprompted = begin('reply', cause().load ? SEQUEL_PATIENCE * 3 : 500)));
   });
   listen(target, 'close', () => connections--);
 }
@@ -80,15 +81,12 @@ onConstruct('Worker', (worker) => {
   connections++;
   const peer = addPeer(worker, WORKER_PATIENCE);
   // A worker that an action starts may need no message to do its job.
-  if (!cause().load) peer.asked.push(peer.greeting = begin('reply', TIMER_LIMIT));
+  if (!cause().load) peer.asked.push(peer.unprompted = begin('reply', TIMER_LIMIT));
 });
 onConstruct('SharedWorker', (worker) => addPeer(worker.port, REPLY_PATIENCE));
 wrap(Worker.prototype, 'postMessage', (native, self, args) => {
   apply(native, self, args);
-  const peer = peers.get(self);
-  if (!peer) return;
-  if (peer.greeting && peer.asked[0] === peer.greeting) end(peer.asked.shift());
-  ask(peer, shapeOf(args[0]));
+  if (peers.has(self)) ask(peers.get(self), shapeOf(args[0]));
 });
 wrap(Worker.prototype, 'terminate', (native, self, args) => {
   peers.get(self)?.asked.splice(0).forEach(end);

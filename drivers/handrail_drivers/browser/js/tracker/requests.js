@@ -1,6 +1,9 @@
 // fetch, XMLHttpRequest and the reading of their bodies.
 
-const LOAD_PATIENCE = 2500; // What a page asks for as it loads may be a long poll, which nothing tells from slow data.
+// What a page asks for as it loads may be a long poll. Only its name, or how the page looks, tells one from slow data.
+const LOAD_PATIENCE = 1500;
+const POLL_NAME = /long[-_]?poll|[/=](poll|polling|comet|cometd|subscribe)\b/i;
+const LOADING_MARKS = '[aria-busy=true], [role=progressbar], [class*=skeleton i], [class*=loading i]';
 const KNOWN_POLL_PATIENCE = 250;
 const CHUNK_PATIENCE = 1200;
 const MAX_ROUNDS = 8;
@@ -16,7 +19,13 @@ function noteWrite(url) {
   unrelatedWrites.push({ url, at: now(), cause: cause() });
 }
 
-function beginRequest(method, address) {
+function looksUnfinished() {
+  const text = document.body?.innerText ?? '';
+  if (!text.trim() || /^\W*(loading|please wait|wird geladen|chargement|cargando)\b/im.test(text)) return true;
+  return [...document.querySelectorAll(LOADING_MARKS)].some((element) => element.checkVisibility());
+}
+
+function beginRequest(method, address, isKeptAlive = false) {
   const url = absolute(address);
   const of = cause();
   if (!/^(GET|HEAD)$/i.test(method)) noteWrite(url);
@@ -24,10 +33,12 @@ function beginRequest(method, address) {
   const streak = streakOf(of, key, 2500);
   // The same request again is a retry, a next step or a long poll. The first two take about as long as before.
   let patience = streak.rounds ? 2 * streak.took + 500 : Infinity;
-  if (of.load) patience = Math.min(patience, LOAD_PATIENCE);
+  const isNamedPoll = POLL_NAME.test(key);
+  const mayExtend = of.load && patience === Infinity && !isNamedPoll && !isKeptAlive;
+  if (of.load || isKeptAlive || isNamedPoll) patience = Math.min(patience, of.load && isNamedPoll ? KNOWN_POLL_PATIENCE : LOAD_PATIENCE);
   streak.isOver = streak.rounds >= MAX_ROUNDS && now() - streak.first > LOOP_LIMIT;
   const began = now();
-  const item = streak.isOver ? begin('request', 0, asBackground(of)) : begin('request', patience, of, { key, began });
+  const item = streak.isOver ? begin('request', 0, asBackground(of)) : begin('request', patience, of, { key, began, mayExtend });
   return [item, () => Object.assign(streak, { rounds: streak.rounds + 1, took: now() - began, last: now() })];
 }
 
@@ -36,7 +47,7 @@ wrap(window, 'fetch', (native, self, args) => {
   const promise = apply(native, self, args);
   const [input, options] = args;
   const request = input instanceof NativeRequest ? input : { url: input, method: 'GET' };
-  return followPromise(promise, ...beginRequest(options?.method ?? request.method, request.url));
+  return followPromise(promise, ...beginRequest(options?.method ?? request.method, request.url, options?.keepalive));
 });
 
 wrap(Response.prototype, 'text json blob arrayBuffer bytes formData', (native, self, args) =>

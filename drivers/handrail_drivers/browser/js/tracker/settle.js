@@ -6,7 +6,21 @@ let downloadAt = 0;
 let sleeper = 0;
 let owesFrame = false; // A frame inside the page waits to be drawn only if something has happened in it.
 listen(window, 'submit', (event) => { submitted ||= event.target.method !== 'dialog'; });
-listen(window, 'invalid', (event) => { invalid ??= event.target; });
+
+const BUBBLE_FADE = 350; // The browser fades in its message about an invalid field, out of reach of getAnimations().
+let isOnlyChecking = false;
+listen(window, 'invalid', (event) => {
+  if (isOnlyChecking || invalid) return;
+  invalid = event.target;
+  postTask(() => event.defaultPrevented || begin('job', BUBBLE_FADE));
+});
+for (const type of [HTMLFormElement, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement]) {
+  wrap(type.prototype, 'checkValidity', (native, self, args) => {
+    isOnlyChecking = true;
+    try { return apply(native, self, args); } finally { isOnlyChecking = false; }
+  });
+}
+
 
 if (window.navigation) listen(navigation, 'navigate', (event) => { if (event.downloadRequest !== null) downloadAt = now(); });
 
@@ -91,6 +105,8 @@ async function settle({ since, changesSince, need, drawn, limit, longPolls }) {
     const inField = (need === 'keys' || need === 'text') && focusedElement()?.matches(':read-write');
     let until = document.readyState === 'loading' && parsingSince >= since ? deadline : 0;
     for (const item of work) if (isOurs(item.cause) && (!brief || isPrompt(item))) until = Math.max(until, untilOf(item));
+    const isSlowData = (item) => item.mayExtend && isOurs(item.cause) && !longPolls.includes(item.key);
+    if (until <= now() && [...work].some(isSlowData) && looksUnfinished()) until = now() + LOAD_PATIENCE;
     if (until <= now() && !inField) until = now() + animating();
     worked ||= latest >= since;
     owesFrame ||= worked || lastInput?.at >= since || stirredAt >= since;
@@ -101,7 +117,7 @@ async function settle({ since, changesSince, need, drawn, limit, longPolls }) {
       await nextTask(); // The task that ended the work may be about to begin more.
       continue;
     }
-    if (!drawn) return finish(false);
+    if (!drawn || brief) return finish(false);
     await (inField || (window !== top && !owesFrame) ? nextTask() : afterFrame());
     if (latest < since && (inField || !animating())) return finish(false);
   }
@@ -165,6 +181,9 @@ const nextChange = (limit) => new NativePromise((resolve) => {
   onChange = finish;
 });
 
+// Whether the last key was an Enter that only broke the line.
+const tookLineBreak = () => lastInput?.event.key === 'Enter' && !lastInput.event.defaultPrevented && now() - lastInput.at < 5000 && isMidEntry();
+
 const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
 
-Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, keptKey, restless: restlessRects }) });
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, keptKey, tookLineBreak, restless: restlessRects }) });

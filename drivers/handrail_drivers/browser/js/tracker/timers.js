@@ -11,11 +11,25 @@ function siteOf(callback) {
     : source.slice(0, 200);
 }
 
+// Code given as a string cannot be wrapped under every security policy, so a timer of ours goes off just before it.
+function followCode(code, delay, schedule) {
+  const streak = streakOf(cause(), delay + code.slice(0, 200), 2500);
+  const item = beginRound('timer', streak, delay, Infinity);
+  later(() => {
+    streak.rounds += timers.delete(id);
+    postTask(() => end(item));
+  }, delay);
+  const id = schedule();
+  timers.set(id, item);
+  return id;
+}
+
 function followCallbacks(schedule, cancel, kind, items, { repeats = false, delayOf = () => 0, patience } = {}) {
   wrap(window, schedule, (native, self, args) => {
     const [callback, ...rest] = args;
-    if (typeof callback !== 'function') return apply(native, self, args);
     const delay = delayOf(rest[0]);
+    if (typeof callback === 'string' && schedule === 'setTimeout') return followCode(callback, delay, () => apply(native, self, args));
+    if (typeof callback !== 'function') return apply(native, self, args);
     const streak = streakOf(cause(), delay + siteOf(callback), delay < 200 ? 250 : 2500);
     if (repeats && cause().load) streak.rounds++; // An interval that a page starts as it loads is a clock or a poll.
     let item = beginRound(kind, streak, delay, patience ?? Infinity);

@@ -1,0 +1,48 @@
+"""The peers' half of browser_step.py, run in the peer's environment: one round of one contender, as JSON."""
+
+import json
+import random
+import shutil
+import sys
+import time
+
+from browser_pages import BUTTON, DELAYS, FIELD, TEXT, judge
+from playwright.sync_api import sync_playwright
+
+
+def plain(page):
+    return page.mouse.click, page.keyboard.type, page.screenshot
+
+
+def openadapt(page, profile):
+    from openadapt_flow.backends.playwright_backend import PlaywrightBackend
+    from openadapt_flow.runtime.speed import apply_speed_profile
+    from openadapt_flow.vision.settle import wait_settled
+
+    apply_speed_profile(profile)
+    backend = PlaywrightBackend(page)
+    return backend.click, backend.type_text, lambda: wait_settled(backend)
+
+
+def main(contender, url, repeats):
+    times = {name: [] for name in DELAYS}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        click, type_text, frame = plain(page) if contender == "plain" else openadapt(page, contender)
+        for name in DELAYS:
+            # A peer that waits out its three seconds on this page does so every time.
+            for _ in range(1 if name == "neverquiet" and contender != "plain" else repeats):
+                page.goto(url + name)
+                page.screenshot()
+                page.wait_for_timeout(random.uniform(150, 170))
+                began = time.perf_counter()
+                click(*(FIELD if name == "type" else BUTTON))
+                if name == "type":
+                    type_text(TEXT)
+                times[name].append(judge(name, began, frame()))
+    print(json.dumps(times))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
