@@ -71,8 +71,15 @@ def check_confinement() -> None:
     if outcome.returncode:
         raise DriverError(
             f"The application cannot be confined here: {outcome.stderr.strip()}\n"
-            f"Containers and some systems forbid user namespaces; see `handrail doctor`. {way_out}"
+            f"It needs user namespaces, which containers forbid. Elsewhere, allow them with: {_how_to_allow()}\n"
+            + way_out
         )
+
+
+def _how_to_allow() -> str:
+    if Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns").exists():
+        return "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+    return "sudo sysctl user.max_user_namespaces=10000"
 
 
 def _within(path: Path, folders: Iterable[Path]) -> bool:

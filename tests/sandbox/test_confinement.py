@@ -106,9 +106,8 @@ async def test_a_python_outside_the_system_starts_confined(survey, tmp_path):
 
 async def test_a_script_outside_the_system_starts_without_showing_its_neighbours(tmp_path):
     script = tmp_path / "start"
-    script.write_text(
-        f"#!{sys.executable}\nimport os\nos.execlp('xterm', 'xterm', '-T', str(os.listdir({str(tmp_path)!r})), '-e', 'cat')"
-    )
+    title = "str(os.listdir(os.path.dirname(__file__)))"
+    script.write_text(f"#!{sys.executable}\nimport os\nos.execlp('xterm', 'xterm', '-T', {title}, '-e', 'cat')")
     script.chmod(0o755)
     (tmp_path / "neighbour").touch()
     async with Desktop(script) as desktop:

@@ -106,6 +106,10 @@ class ScreenDriver(Controls):
     async def observe(self) -> Observation:
         return await self._run(self._observe)
 
+    async def check(self) -> None:
+        """Raise `DriverError` if the screen can take no more input."""
+        await self._run(lambda _: self._check(for_input=True))
+
     def _perform(self, screen: Screen, action: actions.Action) -> None:
         if isinstance(action, actions.Wait):
             screen.settler.await_change(WAIT_AFTER_INPUT if self._recent else WAIT_LIMIT)

@@ -29,6 +29,9 @@ CLOCK_STEP = 0.002
 KEYS_AT_ONCE = 256
 
 Position = tuple[int, int]
+Input = (
+    actions.Click | actions.DoubleClick | actions.Move | actions.Scroll | actions.Drag | actions.KeyPress | actions.Type
+)
 
 
 class Pointer(Protocol):
@@ -62,8 +65,7 @@ class Gestures:
         self._last_click: tuple[Position, float] = ((0, 0), -math.inf)
         self._just_clicked = False
 
-    def perform(self, action: actions.Pointer | actions.Drag | actions.KeyPress | actions.Type) -> None:
-        self._settler.before_input(may_defer=isinstance(action, actions.Move) or _ends_with_enter(action))
+    def perform(self, action: Input) -> None:
         match action:
             case actions.Type():
                 self._type(action.text)
@@ -72,6 +74,7 @@ class Gestures:
             case _:
                 path = [self._locate(point) for point in actions.points(action)]
                 self._keep_apart_from_last_click(action, path[0])
+                self._settler.before_input(may_defer=isinstance(action, actions.Move))
                 with self._keyboard.holding(parse_keys(action.keys)):
                     self._point(action, path)
                     if action.keys:  # a window manager may hold a click back, but not the release of a key
@@ -121,6 +124,7 @@ class Gestures:
 
     def _press(self, keys: Sequence[Key]) -> None:
         modifiers = [key for key in keys if key.is_modifier]
+        self._settler.before_input(may_defer=keys[-1].name == "Enter")
         with self._keyboard.holding(modifiers):
             # Never held while we wait, or the server would repeat them.
             with self._keyboard.holding(keys[len(modifiers) :]):
@@ -136,9 +140,10 @@ class Gestures:
         done = 0
         with self._keyboard.typing() as send:
             for run in _runs(keys):
-                if done and self._settler.drain():
+                if done and (self._settler.drain() or self._settler.may_defer()):
                     self._settler.settle()
                     self._stop_at_dialog(keys, done)
+                self._settler.before_input(may_defer=run[-1].name == "Enter")
                 send(run)
                 done += len(run)
 
@@ -147,12 +152,6 @@ class Gestures:
             raise ActionError(
                 f"The dialog {quote(title)} opened after {done} of {len(keys)} characters. The rest was not typed."
             )
-
-
-def _ends_with_enter(action: actions.Action) -> bool:
-    if isinstance(action, actions.KeyPress):
-        return parse_keys(action.keys)[-1].name == "Enter"
-    return isinstance(action, actions.Type) and action.text.endswith(("\n", "\r"))
 
 
 def _runs(keys: list[Key]) -> Iterator[list[Key]]:

@@ -26,6 +26,9 @@ ANIMATION_LIMIT = 2.0
 """How long pixels alone may keep a step waiting."""
 TIMER_HORIZON = 0.3
 """How far ahead we follow a timer. Those of carets, tooltips and double clicks lie beyond."""
+POPUP_HORIZON = 0.6
+"""A GTK file chooser shows two presses of its button, 250 ms each, before it acts on Enter."""
+TIMER_CHAIN = 1.0
 SAME_TIMER = 0.015
 PATIENCE = 3
 """For how many steps we follow every timer of an application that has been seen to draw late."""
@@ -57,9 +60,12 @@ class Settler:
         """`may_defer` marks input that dialogs and menus are known to act on only after a delay."""
         if self._drawn_late - self._restless.cells:
             self._patience = PATIENCE
-        self._drawn_late, self._may_defer = set(), may_defer
+        self._drawn_late, self._may_defer = set(), may_defer and self._windows.has_popup()
         self._await_answer(time.monotonic() + PROMPT_ANSWER)
         self._earlier_timer = self._next_timer()
+
+    def may_defer(self) -> bool:
+        return self._may_defer and self._windows.has_popup()
 
     def drain(self, limit: float | None = None) -> bool:
         """Wait until the application has read the input so far. Says whether that rearranged any window."""
@@ -78,15 +84,7 @@ class Settler:
     def settle(self, quiet: float = QUIET) -> bool:
         """False if the application was still busy at the limit."""
         deadline = time.monotonic() + self._limit
-        settled = self._await_quiet(quiet, deadline)
-        self._pixels.mark()
-        self._horizon = time.monotonic() + TIMER_HORIZON
-        patient = self._patience > 0 and quiet >= QUIET
-        while settled and (due := self._timer_to_follow(patient)) < self._horizon:
-            self._pause(due - time.monotonic())
-            settled = self._await_quiet(quiet, deadline)
-        if patient:
-            self._patience = PATIENCE if self._pixels.differs_from_mark(self._restless.cells) else self._patience - 1
+        settled = self._await_quiet(quiet, deadline) and self._follow_timers(quiet, deadline)
         if not settled:
             self._give_up()
         self._pixels.mark()
@@ -139,17 +137,36 @@ class Settler:
         self._await(self._windows.answered, deadline)
         return prompt and not self._pixels.refresh(self._restless.cells)[1] and not self._windows.rearranged()
 
-    def _timer_to_follow(self, patient: bool) -> float:
+    def _follow_timers(self, quiet: float, deadline: float) -> bool:
         """Only the earliest timer can be seen, so one that was running before the input may hide a new one.
 
-        Following it costs every step the whole horizon, so we do that only with a reason.
+        Following that too costs the step the whole horizon, so we do it only with a reason.
         """
-        patient = patient or (self._may_defer and self._windows.in_popup())
-        if not patient and self._earlier_timer < time.monotonic():
+        began = time.monotonic()
+        self._horizon = began + TIMER_HORIZON
+        wary = self._patience > 0 and quiet >= QUIET
+        self._patience -= wary
+        while time.monotonic() < began + TIMER_CHAIN:
+            deferring = self.may_defer()
+            due = self._next_timer() if wary or deferring else self._new_timer()
+            if max(due, time.monotonic()) > (began + POPUP_HORIZON if deferring else self._horizon):
+                break
+            self._pixels.mark()
+            self._pause(due - time.monotonic())
+            if not self._await_quiet(quiet, deadline):
+                return False
+            if self._pixels.differs_from_mark(self._restless.cells):
+                if wary:
+                    self._patience = PATIENCE
+                else:  # one delayed effect may start the next
+                    self._horizon = time.monotonic() + TIMER_HORIZON
+        return True
+
+    def _new_timer(self) -> float:
+        if self._earlier_timer < time.monotonic():
             return math.inf
         due = self._next_timer()
-        is_new = due > 0 and abs(due - self._earlier_timer) > SAME_TIMER
-        return max(due, time.monotonic()) if patient or is_new else math.inf
+        return due if due > 0 and abs(due - self._earlier_timer) > SAME_TIMER else math.inf
 
     def _next_timer(self) -> float:
         """In the distant past if the application does not go to sleep."""

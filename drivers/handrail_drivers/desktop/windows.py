@@ -16,8 +16,8 @@ class Windows(Protocol):
     def new_dialog(self) -> str | None:
         """The title of a dialog that has opened since the last call."""
 
-    def in_popup(self) -> bool:
-        """Whether a dialog has the keys, or the pointer is over a menu."""
+    def has_popup(self) -> bool:
+        """Whether a dialog has the keys, or a menu is open."""
 
     def ping(self) -> bool:
         """Put a question behind the input in the active window's queue. False if no answer can be expected."""

@@ -75,7 +75,7 @@ class NativeWindows:
     def process(self) -> int:
         return 0
 
-    def in_popup(self) -> bool:
+    def has_popup(self) -> bool:
         return False
 
     def new_dialog(self) -> None:

@@ -8,7 +8,7 @@ import pytest
 from handrail_drivers.desktop.driver import Desktop
 from handrail_drivers.desktop.x11.keyboard import CAPS_LOCK, CORE_KEYBOARD
 from handrail_sandbox.errors import ActionError
-from support.desktop import TEXT_BOX, connected, eventually, held_down, on, panel, panel_text, rounds
+from support.desktop import TEXT_BOX, chromium, connected, eventually, held_down, on, panel, panel_text, rounds
 
 ASCII = "".join(map(chr, range(32, 127)))
 MIXED = f"{ASCII} Müller €5 Привет ÉéÖß 東京 🙂 Café Tromsø aaAA"
@@ -20,11 +20,6 @@ def cjk(round_):
 
 def keymap(desktop):
     return on(desktop, "xkbcomp", "-w0", desktop.environment["DISPLAY"], "-")
-
-
-def chromium(url):
-    flags = "--kiosk --no-first-run --disable-gpu --disable-background-networking --password-store=basic"
-    return ["chromium", *flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", url]
 
 
 @pytest.fixture(scope="module")

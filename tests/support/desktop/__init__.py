@@ -101,3 +101,8 @@ async def run_batch(driver, *batch):
         if (await driver.settle(before=upcoming)).interruption:
             return count
     return len(batch)
+
+
+def chromium(url):
+    flags = "--kiosk --no-first-run --disable-gpu --disable-background-networking --password-store=basic"
+    return ["chromium", *flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", url]

@@ -86,9 +86,9 @@ class X11Windows:
     def process(self) -> int:
         return next(iter(self._x.owner(self.active())), 0)
 
-    def in_popup(self) -> bool:
-        under_pointer = self._x.core.QueryPointer(self._x.root).reply().child
-        return self._is_dialog(self.active()) or any(self._is(under_pointer, kind) for kind in MENUS)
+    def has_popup(self) -> bool:
+        topmost = self._on_root()[-1:]
+        return self._is_dialog(self.active()) or any(self._is(window, kind) for window in topmost for kind in MENUS)
 
     def new_dialog(self) -> str | None:
         known, self._known = self._known, set(self.shown())
