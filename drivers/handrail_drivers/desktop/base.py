@@ -36,6 +36,7 @@ class Screen:
     windows: Windows
     settler: Settler
     gestures: Gestures
+    private: bool = False
 
 
 class ScreenDriver(Controls):
@@ -130,7 +131,7 @@ class ScreenDriver(Controls):
     def _observe(self, screen: Screen) -> Observation:
         self._check(for_input=False)
         self._note_dialog(screen)
-        frame, title = screen.pixels.frame(), screen.windows.title()
+        frame, title = screen.pixels.frame(trust_damage=screen.private), screen.windows.title()
         notes = tuple(self._notes)
         self._notes.clear()
         self._recent.clear()

@@ -60,7 +60,7 @@ class Desktop(ScreenDriver):
         x11.windows.new_dialog()
         devices = x11.pointer(), x11.keyboard(settler.drain)
         gestures = Gestures(devices, x11.pixels, settler, worker.pause, x11.windows.new_dialog)
-        return Screen(x11.pixels, x11.windows, settler, gestures)
+        return Screen(x11.pixels, x11.windows, settler, gestures, private=not options.display)
 
     def _check(self, *, for_input: bool) -> None:
         if self._application:

@@ -1,11 +1,11 @@
 """The screen's pixels: a copy that is kept current, what changed in it, and the frames made from it."""
 
-import io
 from collections.abc import Callable, Container
 
 import mss
 from PIL import Image, ImageChops
 
+from handrail_drivers.desktop.png import BandEncoder
 from handrail_drivers.protocol import Frame
 from handrail_drivers.values import Point, Size
 from handrail_sandbox.errors import DriverError
@@ -20,6 +20,8 @@ ANY = [0] + [255] * 255
 
 
 class Pixels:
+    """The copy is a list of bands, each one row of cells. A band that has not changed stays the same object."""
+
     def __init__(self, grabber: mss.MSS, area: dict[str, int], limit: Size, damage: Callable[[], range] | None) -> None:
         """`damage` gives the rows drawn on since it was last asked. Without it, every row is compared every time."""
         self._grabber, self._area, self._damage = grabber, area, damage
@@ -29,9 +31,8 @@ class Pixels:
         scale = min(1, limit.width / self.screen.width, limit.height / self.screen.height)
         self.size = Size(round(self.screen.width * scale), round(self.screen.height * scale))
         self._stride = self.screen.width * DEPTH
-        self._current = first.raw
-        self._marked = bytes(self._current)
-        self._frame: tuple[bytes, Frame] | None = None
+        self._bands = self._marked = _cut(first.raw, self.screen.width)
+        self._encoder = BandEncoder(self.size)
 
     def locate(self, point: Point) -> tuple[int, int]:
         """Where a point of the frame is on the screen. Corners map to corners."""
@@ -42,71 +43,69 @@ class Pixels:
 
     def refresh(self, ignoring: Container[Cell] = ()) -> tuple[set[Cell], bool]:
         """Update the copy. Gives the cells that changed, and whether more than a caret did outside `ignoring`."""
-        rows = self._damaged_rows()
-        if not rows:
-            return set(), False
-        span = slice(rows.start * self._stride, rows.stop * self._stride)
-        old, new = self._current[span], self._grab(rows)
-        self._current[span] = new
-        return self._compare(old, new, rows.start, ignoring)
+        before = self._bands
+        self._update(self._damaged_rows())
+        return self._changes_since(before, ignoring)
 
     def mark(self) -> None:
-        self._marked = bytes(self._current)
+        self._marked = self._bands
 
     def differs_from_mark(self, ignoring: Container[Cell]) -> bool:
-        return self._compare(self._marked, self._current, 0, ignoring)[1]
+        return self._changes_since(self._marked, ignoring)[1]
 
     def image(self) -> Image.Image:
         """The copy, at the size of a frame."""
-        image = Image.frombytes("RGB", self.screen, self._current, "raw", "BGRX")
+        image = Image.frombytes("RGB", self.screen, b"".join(self._bands), "raw", "BGRX")
         factor, rest = divmod(self.screen.width, self.size.width)
         if not rest and self.size.height * factor == self.screen.height:
-            return image.reduce(factor) if factor > 1 else image
+            return image.reduce(factor)
         return image.resize(self.size, Image.Resampling.HAMMING)
 
-    def frame(self) -> Frame:
-        """The screen as it is now."""
-        self._current = self._grab(range(self.screen.height))
+    def frame(self, *, trust_damage: bool) -> Frame:
+        """The screen as it is now. A compositor can draw with no damage being reported."""
+        self._update(self._damaged_rows() if trust_damage else range(self.screen.height))
         self.mark()
-        if self._frame is None or self._frame[0] != self._marked:
-            encoded = io.BytesIO()
-            self.image().save(encoded, "png", compress_level=1)
-            self._frame = self._marked, Frame(encoded.getvalue())
-        return self._frame[1]
+        scaled = self.size != self.screen
+        bands = _cut(self.image().tobytes("raw", "BGRX"), self.size.width) if scaled else self._bands
+        return Frame(self._encoder.encode(bands))
 
     def _damaged_rows(self) -> range:
         if not self._damage:
             return range(self.screen.height)
-        rows, top = self._damage(), self._area["top"]
-        return (
-            range(max(rows.start - top, 0) // CELL * CELL, min(rows.stop - top, self.screen.height)) if rows else rows
-        )
+        if not (rows := self._damage()):
+            return rows
+        start, stop = max(rows.start - self._area["top"], 0), rows.stop - self._area["top"]
+        return range(start - start % CELL, min(stop + -stop % CELL, self.screen.height))
 
-    def _grab(self, rows: range) -> bytearray:
+    def _update(self, rows: range) -> None:
+        if not rows:
+            return
         part = {"top": self._area["top"] + rows.start, "height": len(rows)} if len(rows) < self.screen.height else {}
         pixels = self._grabber.grab(self._area | part).raw
         if len(pixels) != len(rows) * self._stride:
             raise DriverError("The screen changed its size during the run. Start again.")
-        return pixels
+        self._bands = bands = list(self._bands)
+        for row, band in enumerate(_cut(pixels, self.screen.width), rows.start // CELL):
+            if band != bands[row]:
+                bands[row] = band
 
-    def _compare(
-        self, old: bytes | bytearray, new: bytearray, top: int, ignoring: Container[Cell]
-    ) -> tuple[set[Cell], bool]:
+    def _changes_since(self, earlier: list[bytes], ignoring: Container[Cell]) -> tuple[set[Cell], bool]:
         cells: set[Cell] = set()
-        left, right = self._stride, 0
-        band = self._stride * CELL
-        for start in range(0, len(new), band):
-            before, after = old[start : start + band], new[start : start + band]
-            if before == after:
+        left, right = self.screen.width, 0
+        for row, pair in enumerate(zip(earlier, self._bands, strict=True)):
+            if pair[0] == pair[1]:
                 continue
-            shape = (self._stride, len(after) // self._stride)
-            difference = ImageChops.difference(Image.frombytes("L", shape, before), Image.frombytes("L", shape, after))
-            # Averaged in two steps, so that a single pixel is not rounded away.
+            shape = (self._stride, len(pair[0]) // self._stride)
+            difference = ImageChops.difference(*(Image.frombytes("L", shape, band) for band in pair))
             columns = difference.point(ANY).reduce((DEPTH, CELL)).point(ANY).tobytes()
-            row = (top + start // self._stride) // CELL
             for x in range(0, len(columns), CELL):
                 if (first := columns.find(255, x, x + CELL)) >= 0:
                     cells.add((x // CELL, row))
                     if (x // CELL, row) not in ignoring:
                         left, right = min(left, first), max(right, columns.rfind(255, x, x + CELL))
         return cells, right - left >= CARET_WIDTH
+
+
+def _cut(pixels: bytes | bytearray, width: int) -> list[bytes]:
+    view, length = memoryview(pixels), width * DEPTH * CELL
+    return [bytes(view[start : start + length]) for start in range(0, len(view), length)]

@@ -32,7 +32,8 @@ async def main():
         async with driver:
             for _ in range(10):
                 await driver.click(600, 400)
-                if (colour := Image.open(io.BytesIO(await driver.screenshot())).getpixel((600, 400))[:3]) == (0, 128, 0):
+                colour = Image.open(io.BytesIO(await driver.screenshot())).getpixel((600, 400))[:3]
+                if colour == (0, 128, 0):
                     break
                 await driver.wait()
             print(colour)
