@@ -2,11 +2,10 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Generic
 
-import orjson
 from pydantic import PydanticUserError, TypeAdapter
 
 from handrail import events
@@ -19,11 +18,10 @@ from handrail.runs.store import find_run
 from handrail.safety.approval import Approver
 from handrail.safety.outcome import Outcome, OutcomeCheck
 from handrail.safety.secrets import Secrets
+from handrail.task import Task
 from handrail.tools import by_name
 from handrail_drivers.protocol import Driver, GuardsSecrets, RestrictsHosts
 from handrail_sandbox.errors import UsageError
-
-LONGEST_TASK = 200_000
 
 
 class Agent(Generic[Output]):
@@ -44,7 +42,7 @@ class Agent(Generic[Output]):
         approver = approve if callable(approve) else None
         self.options = AgentOptions.read(**options, **({} if approver or approve is None else {"approve": approve}))
         secrets = Secrets(self.options)
-        _check_driver(driver, self.options, secrets)
+        check_driver(driver, self.options, secrets)
         self._listeners = [on_event] if on_event else []
         self._busy = False
         python_only = {"output_type": output_type, "check": check, "tools": tools}
@@ -60,8 +58,12 @@ class Agent(Generic[Output]):
             python_only=tuple(name for name, given in python_only.items() if given),
         )
 
-    async def run(self, task: str) -> Result[Output]:
-        return await self._run(task)
+    async def run(self, task: str, variables: Mapping[str, object] | None = None) -> Result[Output]:
+        """`variables` fill `{{NAME}}` in the task, and become the variables of a script compiled from the run."""
+        return await self._run(self._task(task, variables))
+
+    def _task(self, task: str, variables: Mapping[str, object] | None = None) -> Task:
+        return Task.read(task, variables or {}, self._setup.secrets)
 
     async def resume(self, run: str | Path, reply: str = "") -> Result[Output]:
         """Carry on a stopped run, under this agent's options. `reply` answers the model's question, or guides it."""
@@ -69,12 +71,16 @@ class Agent(Generic[Output]):
             past = Past.read(journal.folder, reply)
             _check_guards(past, self._setup)
             journal.listeners += self._listeners
-            return await Run(self._setup, journal, past.started.task).carry_on(past, reply)
+            return await Run(
+                self._setup, journal, Task(past.started.task, past.started.template, past.started.variables)
+            ).carry_on(past, reply)
 
-    async def stream(self, task: str) -> AsyncGenerator[events.Event, None]:
+    async def stream(
+        self, task: str, variables: Mapping[str, object] | None = None
+    ) -> AsyncGenerator[events.Event, None]:
         """Yield the run's events; the last is `Finished`. Closing the stream early interrupts the run."""
         queue: asyncio.Queue[events.Event | None] = asyncio.Queue()
-        running = asyncio.create_task(self._run(task, queue.put_nowait))
+        running = asyncio.create_task(self._run(self._task(task, variables), queue.put_nowait))
         running.add_done_callback(lambda _: queue.put_nowait(None))
         try:
             while event := await queue.get():
@@ -86,8 +92,7 @@ class Agent(Generic[Output]):
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
 
-    async def _run(self, task: str, *listeners: Listener) -> Result[Output]:
-        check_task(task)
+    async def _run(self, task: Task, *listeners: Listener) -> Result[Output]:
         with self._alone(), Journal.create(self.options.runs_dir) as journal:
             journal.listeners += [*self._listeners, *listeners]
             return await Run(self._setup, journal, task).begin()
@@ -103,18 +108,7 @@ class Agent(Generic[Output]):
             self._busy = False
 
 
-def check_task(task: str) -> None:
-    if not task.strip():
-        raise UsageError("The task is empty. Say what the agent should do.")
-    if len(task) > LONGEST_TASK:
-        raise UsageError(f"The task has {len(task):,} characters, and the limit is {LONGEST_TASK:,}.")
-    try:
-        orjson.dumps(task)
-    except TypeError:
-        raise UsageError("The task is not valid UTF-8. Check the terminal's encoding.") from None
-
-
-def _check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
+def check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
     if options.web_search and isinstance(driver, RestrictsHosts) and driver.allowed_hosts:
         raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")
     if secrets.all and not isinstance(driver, GuardsSecrets):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from handrail_drivers.actions import Action
+from handrail_drivers.identities import Aftermath, Reading
 from handrail_drivers.notes import Note
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target
@@ -28,6 +29,7 @@ Status = Literal[
     "error",
     "interrupted",
 ]
+RowStatus = Literal["pending", "done", "failed", "unknown"]
 
 
 class Check(Value):
@@ -48,6 +50,7 @@ class Started(Happening):
 
     event: Literal["started"] = "started"
     format: int = FORMAT
+    command: Literal["run", "replay", "mcp"] = "run"
     run_id: str
     task: str
     size: Size
@@ -57,6 +60,9 @@ class Started(Happening):
     python_only: tuple[str, ...] = ()
     """The arguments of `Agent` that cannot be stored, such as `check`. Only Python can give them again."""
     resumed: bool = False
+    template: str = ""
+    """The task before its variables were filled in."""
+    variables: dict[str, str] = Field(default_factory=dict)
     reply: str = ""
     """What the user said on resuming."""
 
@@ -129,12 +135,34 @@ class ActionStarted(Happening):
     event: Literal["action_started"] = "action_started"
     action: Action
     target: Target | None = None
+    frame: str = ""
+    """The screen just before, where targets cannot be inspected: a desktop script is cut from these."""
 
 
 class ActionFinished(Happening):
     event: Literal["action_finished"] = "action_finished"
     effects: Effects = Field(default_factory=Effects)
+    aftermath: Aftermath | None = None
     error: str = ""
+
+
+class PageRead(Happening):
+    """What the page says now and did not say at the last reading. A script's outcome check is drawn from these."""
+
+    event: Literal["page_read"] = "page_read"
+    page: Reading
+
+
+class RowEnded(Happening):
+    """In a replay, each row that runs is one step."""
+
+    event: Literal["row_ended"] = "row_ended"
+    row: int
+    status: RowStatus
+    error: str = ""
+    values: dict[str, str] = Field(default_factory=dict)
+    extracted: dict[str, str] = Field(default_factory=dict)
+    frame: str = ""
 
 
 class ToolStarted(Happening):
@@ -169,6 +197,8 @@ Event = Annotated[
     | ApprovalAnswered
     | ActionStarted
     | ActionFinished
+    | PageRead
+    | RowEnded
     | ToolStarted
     | ToolFinished
     | Finished,

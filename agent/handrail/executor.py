@@ -2,8 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from handrail import events
 from handrail.api.items import UnknownAction
@@ -19,6 +20,9 @@ from handrail_sandbox.errors import ActionError
 
 SCREEN_CHANGED = "The screen changed while approval was awaited. Look again."
 _INTERRUPTIONS = {"navigation": "Another page loaded.", "dialog": "A dialog opened.", "tab": "The tab changed."}
+
+Batch = Sequence[Action | UnknownAction | Secret]
+Splitter = Callable[[str], Iterable[str | Secret]]
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,13 @@ class _Piece:
 
 class Executor:
     def __init__(
-        self, screen: Screen, journal: Journal, gate: Gate | None = None, check_time: Callable[[], None] = lambda: None
+        self,
+        screen: Screen,
+        journal: Journal | None,
+        gate: Gate | None = None,
+        check_time: Callable[[], None] = lambda: None,
     ) -> None:
+        """With no journal nothing is recorded: a replay has its ledger instead."""
         self._screen = screen
         self._journal = journal
         self._gate = gate
@@ -66,7 +75,14 @@ class Executor:
 
     async def run(self, batch: Sequence[Action | UnknownAction]) -> Report:
         """Stop at the first action that is unknown, is refused or fails, or that was planned for a screen now gone."""
-        pieces, invalid = self._plan(batch)
+        return await self._run(batch, self._screen.secrets.split)
+
+    async def run_literally(self, batch: Sequence[Action | Secret]) -> Report:
+        """As `run`, but a placeholder in typed text is only text."""
+        return await self._run(batch, lambda text: [text])
+
+    async def _run(self, batch: Batch, split: Splitter) -> Report:
+        pieces, invalid = self._plan(batch, split)
         effects, began = Effects(), -1
         while pieces:
             piece = pieces[0]
@@ -89,63 +105,74 @@ class Executor:
             began = piece.index
         return Report(len(batch), began + 1, invalid, effects=effects)
 
-    def _plan(self, batch: Sequence[Action | UnknownAction]) -> tuple[deque[_Piece], str]:
+    def _plan(self, batch: Batch, split: Splitter) -> tuple[deque[_Piece], str]:
         """The pieces up to the first action that cannot run, and what is wrong with that one."""
         pieces: deque[_Piece] = deque()
         for index, action in enumerate(batch):
             if isinstance(action, UnknownAction):
                 return pieces, action.reason
             try:
-                validate(action, self._screen.driver.size)
+                if not isinstance(action, Secret):
+                    validate(action, self._screen.driver.size)
             except ActionError as error:
                 return pieces, str(error)
-            if isinstance(action, Type) and action.text:
-                pieces.extend(
-                    _Piece(index, Type(text=part.placeholder), part)
-                    if isinstance(part, Secret)
-                    else _Piece(index, Type(text=part))
-                    for part in self._screen.secrets.split(action.text)
-                )
-            else:
-                pieces.append(_Piece(index, action))
+            for part in split(action.text) if isinstance(action, Type) and action.text else [action]:
+                if isinstance(part, Secret):
+                    pieces.append(_Piece(index, Type(text=part.placeholder), part))
+                else:
+                    pieces.append(_Piece(index, Type(text=part) if isinstance(part, str) else part))
         return pieces, ""
 
     async def _run_next(self, pieces: deque[_Piece]) -> Effects:
         self._check_time()
         piece = pieces.popleft()
-        target = await self._screen.describe(piece.action) if acts(piece.action) else None
-        if target and (parts := self._split(piece, target)):
-            pieces.extendleft(reversed(parts))
-            return await self._run_next(pieces)
+        target = None
+        if acts(piece.action) and (self._journal or self._gate):
+            # Tab moves the focus and Enter may submit, so typed text is judged and journalled a target at a time.
+            parts = _split(piece, r"\t") if self._screen.finder else []
+            target = None if parts else await self._screen.describe(piece.action)
+            if target and (self._gate or target.entry != "lines"):
+                parts = _split(piece, r"\r\n|\r|\n")
+            if parts:
+                pieces.extendleft(reversed(parts))
+                return await self._run_next(pieces)
         if self._gate and not await self._gate.admits(piece.action, target):
             raise ActionError(SCREEN_CHANGED)
-        started = events.ActionStarted(action=self._screen.secrets.redact_value(piece.action), target=target)
-        self._journal.record(started, durable=acts(piece.action))
+        await self._record_start(piece.action, target)
         try:
             await (self._screen.type_secret(piece.secret) if piece.secret else self._screen.perform(piece.action))
         except ActionError as error:
-            self._journal.record(events.ActionFinished(error=self._screen.secrets.redact(str(error))))
+            await self._record_end(None, error=self._screen.secrets.redact(str(error)))
             raise _Failed(error) from None
         # The gate must judge the next target as it will really be, so then nothing is left to happen later.
         upcoming = pieces[0].action if pieces and acts(pieces[0].action) and not self._gate else None
         effects = await self._screen.driver.settle(before=upcoming)
-        self._journal.record(events.ActionFinished(effects=effects))
+        await self._record_end(target, effects=effects)
         return effects
 
-    def _split(self, piece: _Piece, target: Target) -> list[_Piece]:
-        """Tab moves the focus and Enter may submit, so typed text is judged and journalled a target at a time."""
-        if not isinstance(piece.action, Type):
-            return []
-        plain_newlines = target.entry == "lines" and not self._gate
-        head, *rest = re.split(r"(\t)" if plain_newlines else r"(\t|\r\n|\r|\n)", piece.action.text, maxsplit=1)
-        if not rest:
-            return []
-        parts: list[Action] = [
-            Type(text=head),
-            KeyPress(keys=("Tab" if rest[0] == "\t" else "Enter",)),
-            Type(text=rest[1]),
-        ]
-        return [_Piece(piece.index, part) for part in parts if part != Type(text="")]
+    async def _record_start(self, action: Action, target: Target | None) -> None:
+        if self._journal:
+            sees_only_pixels = acts(action) and not self._screen.finder
+            frame = self._journal.save_frame((await self._screen.latest()).frame) if sees_only_pixels else ""
+            started = events.ActionStarted(action=self._screen.secrets.redact_value(action), target=target, frame=frame)
+            self._journal.record(started, durable=acts(action))
+
+    async def _record_end(self, target: Target | None, **how: Any) -> None:
+        if self._journal:
+            self._journal.record(events.ActionFinished(aftermath=await self._screen.aftermath(target), **how))
+
+
+def _split(piece: _Piece, separator: str) -> list[_Piece]:
+    """Typed text as what comes before the first separator, that key, and the rest. Empty if there is none."""
+    parts = re.split(f"({separator})", piece.action.text, maxsplit=1) if isinstance(piece.action, Type) else []
+    if len(parts) < 3:
+        return []
+    split: list[Action] = [
+        Type(text=parts[0]),
+        KeyPress(keys=("Tab" if parts[1] == "\t" else "Enter",)),
+        Type(text=parts[2]),
+    ]
+    return [_Piece(piece.index, part) for part in split if part != Type(text="")]
 
 
 def acts(action: Action | UnknownAction) -> bool:

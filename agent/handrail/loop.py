@@ -48,13 +48,16 @@ class Loop:
             self.conversation.record(turn, outputs.texts, seen, notes)
 
     async def _decide(self) -> Turn:
-        """The screen is idle while the model thinks, which is when stuck detection can study it for free."""
-        review = asyncio.create_task(self.progress.review())
+        """The screen is idle while the model thinks, so studying it then costs no time."""
+        studying = asyncio.create_task(self._study())
         try:
             turn = await self.model.decide()
-            if turn.calls:
-                await review
+            await studying
             return turn
         finally:
-            review.cancel()
-            await asyncio.gather(review, return_exceptions=True)
+            studying.cancel()
+            await asyncio.gather(studying, return_exceptions=True)
+
+    async def _study(self) -> None:
+        await self.screen.read_page()
+        await self.progress.review()

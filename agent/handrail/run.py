@@ -33,6 +33,7 @@ from handrail.safety.outcome import Outcome
 from handrail.safety.progress import Progress
 from handrail.safety.secrets import Secrets
 from handrail.screen import Screen
+from handrail.task import Task
 from handrail.tools import Tool
 from handrail_drivers.protocol import Driver, SavesDownloads
 from handrail_sandbox.errors import ApiError, HandrailError, StorageError, UsageError
@@ -56,15 +57,15 @@ class Setup:
 
 
 class Run:
-    def __init__(self, setup: Setup, journal: Journal, task: str) -> None:
+    def __init__(self, setup: Setup, journal: Journal, task: Task) -> None:
         self._setup = setup
         self._journal = journal
-        self._task = setup.secrets.redact(task)
+        self._task = task
         self._cost = 0.0 if setup.options.known_price else None
         self._login = Login(setup.driver, journal.folder, setup.secrets)
         self._limits = Limits(setup.options, setup.options.known_price)
         brief = Brief(
-            task=self._task,
+            task=task.text,
             size=setup.driver.size,
             functions=tuple(tool.definition for tool in setup.tools.values()),
             placeholders=tuple(secret.placeholder for secret in setup.secrets.all.values()),
@@ -144,11 +145,13 @@ class Run:
         driver, redact = self._setup.driver, self._setup.secrets.redact_data
         started = events.Started(
             run_id=self._journal.folder.name,
-            task=self._task,
+            task=self._task.text,
+            template=self._task.template,
+            variables=self._task.variables,
             size=driver.size,
             driver=type(driver).__name__.lower(),
-            driver_options=redact(_given(getattr(driver, "options", None))),
-            options=redact(_given(self._setup.options, "runs_dir", "wait_approval")),
+            driver_options=redact(stored_options(getattr(driver, "options", None))),
+            options=redact(stored_options(self._setup.options, "runs_dir", "wait_approval")),
             python_only=self._setup.python_only,
             resumed=resumed,
             reply=redact(reply),
@@ -185,7 +188,7 @@ class Run:
             self._cost += event.cost_usd or 0
 
 
-def _given(options: BaseModel | None, *left_out: str) -> dict[str, Any]:
+def stored_options(options: BaseModel | None, *left_out: str) -> dict[str, Any]:
     """The options that were set, for a resumption to take up. A password in a URL is not kept."""
     given = options.model_dump(mode="json", exclude_unset=True, exclude=set(left_out)) if options else {}
     return {name: re.sub(r"(?<=://)[^/\s]*@", "", v) if isinstance(v, str) else v for name, v in given.items()}

@@ -4,9 +4,14 @@ from handrail import events
 from handrail.runs.journal import Journal
 from handrail.safety.secrets import Secret, Secrets
 from handrail_drivers.actions import Action, Type
+from handrail_drivers.finding import FindsControls
+from handrail_drivers.identities import Aftermath
 from handrail_drivers.notes import Note
 from handrail_drivers.protocol import Driver, Frame, GuardsSecrets, Observation
 from handrail_drivers.targets import Target
+
+MOST_LINES = 60
+LONGEST_LINE = 400
 
 
 class Screen:
@@ -14,7 +19,9 @@ class Screen:
         self.driver = driver
         self.secrets = secrets
         self._journal = journal
+        self.finder = driver.finder if isinstance(driver, FindsControls) else None
         self._notes: list[Note] = []
+        self._lines: set[str] = set()
         self._latest: Observation | None = None
         self.is_journalled = True
         """False from an action until the next `observe`."""
@@ -27,13 +34,40 @@ class Screen:
         self._notes.append(self.secrets.redact_value(note))
 
     async def observe(self) -> Observation:
-        """Take the frame that ends a step, with all notes since the last one, and journal it."""
+        """Take the frame that ends a step, and journal it."""
+        seen = await self.take()
+        self._journal.record(
+            events.Observed(frame=self._journal.save_frame(seen.frame), location=seen.location, notes=seen.notes)
+        )
+        self.is_journalled = True
+        return seen
+
+    async def take(self) -> Observation:
+        """A frame with all the notes since the last one."""
         seen = await self.look()
         notes, self._notes = tuple(self._notes), []
-        name = self._journal.save_frame(seen.frame)
-        self._journal.record(events.Observed(frame=name, location=seen.location, notes=notes))
-        self.is_journalled = True
         return Observation(seen.frame, seen.location, notes)
+
+    async def read_page(self) -> None:
+        """Journal what the page newly says, if the driver can read it."""
+        if not self.finder:
+            return
+        page, old = await self.finder.read(), self._lines
+        if page.dialog is None:
+            self._lines = set(page.lines)
+        marked = {*page.messages, *page.errors}
+        lists = {name: getattr(page, name) for name in ("messages", "errors", "red")}
+        lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)
+        new = {
+            name: tuple(x for x in lines if x not in old and len(x) <= LONGEST_LINE)[:MOST_LINES]
+            for name, lines in lists.items()
+        }
+        if any(new.values()) or page.dialog is not None:
+            self._journal.record(events.PageRead(page=self.secrets.redact_value(page.model_copy(update=new))))
+
+    async def aftermath(self, target: Target | None) -> Aftermath | None:
+        found = await self.finder.aftermath(target) if self.finder and target else None
+        return found and self.secrets.redact_value(found)
 
     async def look(self) -> Observation:
         """Take a frame for our own use. Its notes are kept for the next `observe`."""

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from functools import cache, wraps
 from pathlib import Path
@@ -100,16 +100,21 @@ class Agent(Generic[Output]):
         checking = (lambda _: check(driver)) if check else None
         self._agent = handrail.Agent(driver.async_driver, output_type=output_type, check=checking, **options)
 
-    def run(self, task: str) -> Result[Output]:
-        return _wait_for(self._agent.run(task))
+    def run(self, task: str, variables: Mapping[str, object] | None = None) -> Result[Output]:
+        return _wait_for(self._agent.run(task, variables))
 
     def resume(self, run: str | Path, reply: str = "") -> Result[Output]:
         return _wait_for(self._agent.resume(run, reply))
 
-    def stream(self, task: str) -> Iterator[Event]:
-        events = self._agent.stream(task)
+    def stream(self, task: str, variables: Mapping[str, object] | None = None) -> Iterator[Event]:
+        events = self._agent.stream(task, variables)
         try:
             while event := _wait_for(anext(events, None)):
                 yield event
         finally:
             _wait_for(events.aclose())
+
+
+def replay(script: str | Path, **arguments: Any) -> "handrail.BatchResult":
+    """As `handrail.replay`."""
+    return _wait_for(handrail.replay(script, **arguments))

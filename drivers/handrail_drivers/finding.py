@@ -18,10 +18,10 @@ class Control(Protocol):
     async def read(self) -> Identity | None:
         """As it is now. None once it has left the page."""
 
-    async def aim(self) -> Point | None:
-        """Scroll to it and give a point that hits it, or None if it is covered. A press that then misses is void."""
+    async def aim(self, *, guarded: bool = True) -> Point | None:
+        """Scroll to it and give a point on it, or None if it is covered. A guarded press that misses does nothing."""
 
-    async def focus(self, *, select_all: bool = False) -> bool:
+    async def focus(self) -> bool:
         """Whether it took the focus."""
 
     async def fill(self, text: str, *, append: bool = False, key_by_key: bool = False) -> None:
@@ -46,8 +46,8 @@ class Finder(Protocol):
     async def leave_field(self) -> None:
         """Take the focus from a field, so that the page does now what it does then."""
 
-    def answer_chooser(self, file: Path | None) -> None:
-        """Give the next file chooser this file."""
+    def answer_chooser(self, file: Path | None) -> bool:
+        """Give the next file chooser this file. Says whether the page took the one before it."""
 
     def watch_writes(self) -> None:
         """Forget the requests so far."""

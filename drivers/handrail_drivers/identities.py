@@ -15,11 +15,13 @@ class Locator(Value):
     role: str = ""
     id: str = ""
     """Its `name`, `id` or `data-testid` attribute."""
+    code: str = ""
+    """A radio button's `value` attribute."""
     within: str = ""
     """The whole text of a cell, heading or legend that is nearer to it than to its namesakes."""
 
     def __str__(self) -> str:
-        parts = (self.role, self.name and f'"{self.name}"', self.id and f"#{self.id}")
+        parts = (self.role, self.name and f'"{self.name}"', self.id and f"#{self.id}", self.code)
         return " ".join(filter(None, (*parts, self.within and f'within "{self.within}"')))
 
 

@@ -3,23 +3,37 @@
 from typing import Annotated
 
 import typer
+from pydantic import Field
 
 from handrail import options
 from handrail.cli.ending import AsJson, errors_explained
 from handrail.cli.flags import Given, part, with_flags
-from handrail.cli.screens import PANELS, make_driver, named_kind
+from handrail.drivers import make_driver, named_kind
 from handrail.options import AgentOptions, StoreOptions
-from handrail_drivers.options import ScreenOptions
+from handrail_drivers.browser.options import BrowserOptions
+from handrail_drivers.desktop.options import DesktopOptions
+from handrail_drivers.options import Options, ScreenOptions
 from handrail_sandbox.errors import UsageError
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or its folder.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Log every event to standard error, as JSON lines.")]
 
+Variables = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="The value of {{NAME}}.")]
+
+
+class HostFlag(Options):
+    host: bool = Field(False, description="Drive your own screen. Move the mouse into a corner to stop.")
+
+
+SCREEN_PANELS: dict[str, tuple[type[Options], ...]] = {
+    "Browser": (BrowserOptions,),
+    "Desktop": (DesktopOptions, HostFlag),
+}
 agent_flags = with_flags(
     Options=(StoreOptions, ScreenOptions),
     Model=options.ModelOptions,
     Safety=(options.ApprovalOptions, options.SecretOptions, options.LimitOptions, options.CheckOptions),
-    **PANELS,
+    **SCREEN_PANELS,
 )
 
 
@@ -27,19 +41,29 @@ agent_flags = with_flags(
 def run(
     given: Given,
     task: Annotated[str, typer.Argument(metavar="TASK", help="What to do, in plain words.")],
+    var: Variables = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
     """Carry out a task in a browser (--url) or on a desktop (--app, --display, --host)."""
     with errors_explained(as_json):
-        driver = make_driver(given)
-        from handrail.agent import check_task
+        driver, variables = make_driver(named_kind(given, or_environment=True), given), read_variables(var)
         from handrail.cli.drive import conclude, drive
+        from handrail.safety.secrets import Secrets
+        from handrail.task import Task
 
-        check_task(task)
-        conclude(
-            drive(driver, part(given, AgentOptions), lambda agent: agent.run(task), verbose=verbose), as_json=as_json
-        )
+        settings = part(given, AgentOptions)
+        Task.read(task, variables, Secrets(AgentOptions.read(**settings)))  # refused before a screen starts
+        conclude(drive(driver, settings, lambda agent: agent.run(task, variables), verbose=verbose), as_json=as_json)
+
+
+def read_variables(pairs: list[str] | None) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for pair in pairs or ():
+        name, equals, value = pair.partition("=")
+        if not equals or variables.setdefault(name, value) != value:
+            raise UsageError(f"--var takes NAME=VALUE, once for each name. {name!r} is not given so.")
+    return variables
 
 
 @agent_flags
@@ -63,10 +87,7 @@ def resume(
         if started.python_only:
             raise UsageError(f"The run had {', '.join(started.python_only)} from Python. Use `Agent.resume` there.")
         kind = named_kind(given) or started.driver
-        earlier = started.driver_options if kind == started.driver else {}
-        if given.keys() & {"app", "display"}:
-            earlier = {name: value for name, value in earlier.items() if name not in ("app", "display")}
-        driver = make_driver(given, kind, earlier)
+        driver = make_driver(kind, given, started.driver_options if kind == started.driver else {})
         merged = {**started.options, **part(given, AgentOptions), "runs_dir": run_dir.parent}
         conclude(drive(driver, merged, lambda agent: agent.resume(run_dir, reply), verbose=verbose), as_json=as_json)
 
@@ -89,7 +110,7 @@ def demo(
         console.print(f"Costs are what its token estimates would cost; nothing is spent.\nTask: {jobs.TASK}")
         settings = {**given, **api.options, "approve": "routine", "check": lambda _: job.filed() == [jobs.EXPENSE]}
         result = drive(
-            make_driver(job.driver_options, kind), settings, lambda agent: agent.run(jobs.TASK), verbose=False
+            make_driver(kind, job.driver_options), settings, lambda agent: agent.run(jobs.TASK), verbose=False
         )
         if result.status == "completed":
             console.print("Checked: the application stored exactly that expense.", style="green")

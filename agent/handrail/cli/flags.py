@@ -11,6 +11,7 @@ import typer
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 
+from handrail.drivers import flag
 from handrail_drivers.options import Options
 
 Given = dict[str, Any]
@@ -47,10 +48,6 @@ def with_flags(**panels: type[Options] | tuple[type[Options], ...]) -> Callable[
 
 def part(given: Given, model: type[Options]) -> Given:
     return {name: value for name, value in given.items() if name in model.model_fields}
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _fields(models: tuple[type[Options], ...]) -> Iterator[tuple[str, FieldInfo]]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from handrail.cli import agents, runs
+from handrail.cli import agents, rpa, runs
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -33,8 +33,13 @@ def doctor() -> None:
     raise typer.Exit(doctor())
 
 
-for command in (agents.demo, agents.run, agents.resume, runs.approve, runs.decline, runs.show, runs.runs, doctor):
-    app.command()(command)
+for title, commands in {
+    "With a model": (agents.demo, agents.run, agents.resume, runs.approve, runs.decline, runs.show, runs.runs),
+    "With a script": (rpa.compile, rpa.replay, rpa.resolve, rpa.schema),
+    "Other": (doctor,),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=title)(command)
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 // Everything from the run reaches the page through textContent, never as markup.
 const $ = (id) => document.getElementById(id);
 const steps = JSON.parse($("steps").textContent);
-const TROUBLE = ["failed", "doubtful", "declined", "unanswered"];
+const TROUBLE = ["failed", "doubtful", "declined", "unanswered", "unknown"];
 let current = 0;
 
 function make(tag, properties, ...children) {
@@ -27,7 +27,7 @@ function draw({ label, path }) {
   return shapes;
 }
 
-const title = (step) => (step.number ? `Step ${step.number}` : "Start");
+const title = (step) => step.title || (step.number ? `Step ${step.number}` : "Start");
 const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
 const frameUrl = (name) => (/^frames\/\w+\.(png|jpeg)$/.test(name) ? name : "");
 

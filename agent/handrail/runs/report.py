@@ -24,6 +24,7 @@ REPORT = "report.html"
 @dataclass
 class _Step:
     number: int = 0
+    title: str = ""
     before: str = ""
     """The frame that the model decided on, on which its actions are drawn."""
     after: str = ""
@@ -94,6 +95,10 @@ def _add_action(step: _Step, event: events.Event) -> None:
             step.say("doubtful", f"{step.actions}. {words}{on}")
             if path := [[point.x, point.y] for point in points(action)]:
                 step.marks.append({"label": step.actions, "path": path})
+        case events.RowEnded():
+            step.title, step.before, step.after = f"Row {event.row}", event.frame, event.frame
+            step.say(event.status, event.error)
+            step.lines += [{"kind": name, "text": value} for name, value in (event.values | event.extracted).items()]
         case events.ToolStarted():
             step.say("doubtful", f"call {event.name} with {event.arguments}")
         case events.ActionFinished(error=error):

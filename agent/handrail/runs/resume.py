@@ -31,6 +31,8 @@ class Past:
         if isinstance(last, events.Finished) and last.status == "needs_input" and not reply.strip():
             raise UsageError(f"Run {run_dir.name} asked: {last.text}\nGive the answer with --reply TEXT.")
         started = [event for event in history if isinstance(event, events.Started)][-1]
+        if started.command != "run":
+            raise UsageError(f"Run {run_dir.name} had no model of its own. Run its command again to carry on.")
         locations = [event.location for event in history if isinstance(event, events.Observed)]
         location = locations[-1] if locations else ""
         if not location.startswith(("http://", "https://")) or "{{" in location:  # a secret was taken out of it

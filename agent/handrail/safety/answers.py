@@ -75,11 +75,14 @@ class Mailbox:
 
 
 def open_question(run_dir: Path) -> events.ApprovalAsked | None:
-    """The question that a live run is waiting on."""
-    last = read_journal(run_dir)[-1]
-    if isinstance(last, events.ApprovalAsked) and not Mailbox(run_dir, last.id).is_closed and is_live(run_dir):
-        return last
-    return None
+    """The oldest question that a live run is waiting on."""
+    asked = None
+    for event in read_journal(run_dir):
+        if isinstance(event, events.Started | events.Finished):
+            asked = None
+        elif isinstance(event, events.ApprovalAsked) and not asked and not Mailbox(run_dir, event.id).is_closed:
+            asked = event
+    return asked if is_live(run_dir) else None
 
 
 def answer_run(run_dir: Path, answer: Answer, question_id: str | None = None) -> events.ApprovalAsked:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import AsyncIterator, Iterator
 
@@ -14,9 +15,9 @@ FIRST_TURN_TOKENS = (4500, 0, 200)
 
 
 class Limits:
-    def __init__(self, options: LimitOptions, price: Price | None) -> None:
+    def __init__(self, options: LimitOptions, price: Price | None, *, runs_out: bool = True) -> None:
         self._options = options
-        self._deadline = time.monotonic() + options.max_seconds
+        self._deadline = time.monotonic() + (options.max_seconds if runs_out else math.inf)
         self._steps = 0
         self._spent = 0.0
         self._dearest = price.of(*FIRST_TURN_TOKENS) if price else 0.0
@@ -25,8 +26,8 @@ class Limits:
         if isinstance(event, events.Decided):
             self._steps += 1
         elif isinstance(event, events.Spent) and event.cost_usd:
+            self._dearest = max(self._dearest if self._spent else 0, event.cost_usd)
             self._spent += event.cost_usd
-            self._dearest = max(self._dearest, event.cost_usd)
 
     def check_before_request(self) -> None:
         """The next response is taken to cost as much as the dearest so far."""

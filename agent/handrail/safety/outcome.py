@@ -7,7 +7,7 @@ import shlex
 import shutil
 import signal
 import subprocess
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from handrail.callbacks import call_back
@@ -60,25 +60,25 @@ class Outcome:
         return None if result else f"the check returned {result!r}"
 
     async def _failed_command(self) -> str | None:
-        if not self._command:
-            return None
-        process = await asyncio.create_subprocess_exec(
-            *self._command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=child_environment(),
-            start_new_session=True,
-        )
-        try:
-            output, _ = await process.communicate()
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        last_line = output.decode(errors="replace").strip().rpartition("\n")[2]
-        return (
-            f"the check command exited with {process.returncode}. {last_line}".strip() if process.returncode else None
-        )
+        return await command_failure(self._command) if self._command else None
+
+
+async def command_failure(command: Sequence[str]) -> str | None:
+    process = await asyncio.create_subprocess_exec(
+        *command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=child_environment(),
+        start_new_session=True,
+    )
+    try:
+        output, _ = await process.communicate()
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    last_line = output.decode(errors="replace").strip().rpartition("\n")[2]
+    return f"the check command exited with {process.returncode}. {last_line}".strip() if process.returncode else None
 
 
 def _split(command: str) -> list[str]:

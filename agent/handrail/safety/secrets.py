@@ -5,6 +5,7 @@ import binascii
 import html
 import os
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -119,7 +120,8 @@ def _origin(name: str, given: str) -> str:
 
 def _totp(name: str, value: str) -> pyotp.TOTP:
     try:
-        totp = pyotp.parse_uri(value) if "://" in value else pyotp.TOTP(value.replace(" ", ""))
+        with warnings.catch_warnings(action="ignore"):  # of a short seed, which is the site's choice
+            totp = pyotp.parse_uri(value) if "://" in value else pyotp.TOTP(value.replace(" ", ""))
         if isinstance(totp, pyotp.TOTP) and totp.now():
             return totp
     except (ValueError, binascii.Error):

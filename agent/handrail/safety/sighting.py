@@ -68,6 +68,6 @@ class Sighting:
 
 async def _targets(screen: Screen, actions: Sequence[Action]) -> tuple[Target | None, ...]:
     """Keys go where earlier actions leave the focus, so only those at the start of a batch have a target yet."""
-    return tuple(
-        [await screen.describe(act) if index == 0 or points(act) else None for index, act in enumerate(actions)]
-    )
+    found = [await screen.describe(act) if index == 0 or points(act) else None for index, act in enumerate(actions)]
+    # An identity holds the text of its whole row, clocks included. The pixels are the better judge of that.
+    return tuple(target and target.model_copy(update={"identity": None}) for target in found)

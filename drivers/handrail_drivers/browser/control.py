@@ -28,10 +28,10 @@ class PageControl:
             return None
         return state and Identity(**state)
 
-    async def aim(self) -> Point | None:
+    async def aim(self, *, guarded: bool = True) -> Point | None:
         with _answering():
             for block in ("nearest", "center", "start", "end"):  # a sticky bar covers only one end of the screen
-                if (spot := await self.node.call("aim", block)) and (point := await self._on_screen(spot)):
+                if (spot := await self.node.call("aim", block, guarded)) and (point := await self._on_screen(spot)):
                     return point
             await self.node.call("disarm")
         return None
@@ -48,10 +48,10 @@ class PageControl:
         top = (await under(tab, point)).world if tab.frames else world  # the page around a frame can cover it
         return point if (top.session, top.context_id) == same else None
 
-    async def focus(self, *, select_all: bool = False) -> bool:
+    async def focus(self) -> bool:
         self.begin()
         with _answering():
-            return bool(await self.node.call("focusControl", "all" * select_all))
+            return bool(await self.node.call("focusControl"))
 
     async def fill(self, text: str, *, append: bool = False, key_by_key: bool = False) -> None:
         self.begin()

@@ -102,8 +102,10 @@ class PageFinder:
             for world in await worlds(await self._tabs.current()):
                 await world.call("leaveField")
 
-    def answer_chooser(self, file: Path | None) -> None:
-        self._files.answer = (file,) if file else None
+    def answer_chooser(self, file: Path | None) -> bool:
+        taken = bool(self._files.given)
+        self._files.answer, self._files.given = (file,) if file else None, ()
+        return taken
 
     def watch_writes(self) -> None:
         if self._writes is None:

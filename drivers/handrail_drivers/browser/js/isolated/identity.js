@@ -62,7 +62,7 @@ function mayBeNamed(element, name) {
   return !word || !isPlain || hasOtherName || !textOf(element) || plain(textOf(element)).includes(word);
 }
 
-function namesakes({ role, name, id }, kinds) {
+function namesakes({ role, name, id, code }, kinds) {
   const wanted = plain(name);
   const squeezed = (text) => plain(text).replaceAll(' ', '');
   const holdsText = (element) => textOf(element).length <= 4 * MAX_LABEL && !holdsControls(element)
@@ -70,6 +70,7 @@ function namesakes({ role, name, id }, kinds) {
   const isOther = role === 'text';
   const found = everyMatch(isOther ? 'body *, :host *' : FINDABLE).filter((element) =>
     (!id || idsOf(element).includes(id))
+    && (!code || plain(attribute(element, 'value')) === plain(code))
     && (!role || roleFor(element) === role)
     && (!kinds.length || kinds.includes(kindOf(element)))
     && !(element instanceof HTMLOptionElement)
@@ -128,7 +129,7 @@ function stateOf(control) {
     kind,
     role: roleFor(control),
     name: labelOf(control),
-    id: idsOf(control)[0] ?? '',
+    id: control.type === 'radio' ? attribute(control, 'name') : idsOf(control)[0] ?? '',
     input: attribute(control, 'inputmode') === 'decimal' ? 'number' : control instanceof HTMLInputElement ? control.type : '',
     value: values[kind]?.() ?? '',
     code: kind === 'select' ? chosen.map((option) => option.value).join('\n') : kind === 'toggle' ? attribute(control, 'value') : '',
@@ -173,7 +174,10 @@ function remember(control, kind) {
 }
 
 api.readHit = () => {
-  const control = state.hit?.control.deref();
+  let control = state.hit?.control.deref();
+  if (control?.type === 'radio' && !control.checked) { // An arrow key checks another of the group.
+    control = [...control.getRootNode().querySelectorAll('input:checked')].find((other) => other.name === control.name && other.form === control.form) ?? control;
+  }
   state.hit?.watcher?.disconnect();
   return control && { at: state.hit.at, changed: state.hit.changed, control: /press|other/.test(kindOf(control)) ? null : stateOf(control) };
 };

@@ -26,7 +26,8 @@ function voidIfMissed(control) {
   const judge = (event) => {
     if (!event.isTrusted) return;
     const first = event.composedPath()[0];
-    missed ??= !(isInside(first, faceOf(control) ?? control) || isInside(control, first) && (shadowOf(first) || first.contains(control) === false));
+    // From out here, a press inside a closed shadow root looks like one on its host.
+    missed ??= !(isInside(first, faceOf(control) ?? control) || (isInside(control, first) && !first.contains(control)));
     if (missed) {
       event.preventDefault();
       event.stopImmediatePropagation();
@@ -37,11 +38,11 @@ function voidIfMissed(control) {
 }
 
 // `block` is where to scroll it to; `nearest` leaves a control alone that is in view.
-api.aim = (control, block) => {
+api.aim = (control, block, isGuarded) => {
   if (!control.isConnected || !faceOf(control)) return null;
   faceOf(control).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
   const point = pointOn(control);
-  if (point) voidIfMissed(control);
+  if (point && isGuarded) voidIfMissed(control);
   return point;
 };
 

@@ -1,0 +1,1 @@
+"""Turns the journal of a completed run into a script."""

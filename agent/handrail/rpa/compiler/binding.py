@@ -1,0 +1,214 @@
+"""Finds the variables' values in what was typed or chosen, however they were written there."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations, product
+
+from handrail.rpa.script import VariableKind
+from handrail.rpa.spellings import read_boolean, read_date, read_number, write_number
+from handrail.rpa.templates import Placeholder, escape
+from handrail_sandbox.errors import UsageError
+
+SHORT = 3
+"""A value shorter than this turns up in other text by chance."""
+
+_NUMERIC_DATES = [
+    mark.join(parts)
+    for day, month in (("%d", "%m"), ("%-d", "%-m"))
+    for mark in ("-", "/", ".", "", " ")
+    for parts in (
+        ("%Y", month, day),
+        *((*pair, year) for pair in ((day, month), (month, day)) for year in ("%Y", "%y")),
+    )
+    if mark or day == "%d"
+]
+_WORDED_DATES = [
+    form.replace("D", day).replace("M", month)
+    for day, month, form in product(
+        ("%-d", "%d"), ("%B", "%b"), ("D M %Y", "M D, %Y", "M D %Y", "D-M-%Y", "D-M-%y", "D. M %Y")
+    )
+]
+_NUMBERS = [
+    f"1{gap}234{mark}{'0' * zeros}"
+    for zeros in (0, 2, 1, 3, 4)
+    for mark in ".,"
+    for gap in ("", ",", ".", " ", "'")
+    if gap != mark
+]
+
+
+@dataclass(frozen=True)
+class Spelling:
+    text: str
+    placeholder: Placeholder
+    kind: VariableKind
+    meaning: str = ""
+    """Spellings of one variable that give the same text must agree on this, or the recording is ambiguous."""
+
+
+class Binder:
+    def __init__(self, variables: Mapping[str, str], template: str = "", secrets: Collection[str] = ()) -> None:
+        self.variables = dict(variables)
+        self.kinds: dict[str, VariableKind] = {}
+        """The variables that were traced."""
+        self._uses = Counter[str]()
+        self._constants = re.sub(r"\{\{.*?\}\}", "\0", template).casefold()
+        self._secrets = ["{{" + name + "}}" for name in secrets]
+        self._spellings = [spelling for name, value in variables.items() for spelling in _spellings(name, value)]
+
+    def check_distinct(self) -> None:
+        for name, value in self.variables.items():
+            if not value.strip():
+                raise UsageError(f"The variable {name} was empty, so it cannot be traced. Record again with a value.")
+        for (one, first), (other, second) in combinations(self.variables.items(), 2):
+            if first.strip().casefold() == second.strip().casefold():
+                raise _shared(one, other, first)
+
+    def check_traced(self) -> None:
+        if lost := [name for name in self.variables if name not in self.kinds]:
+            listed = ", ".join(f"{name} ({self.variables[name]!r})" for name in lost)
+            raise UsageError(
+                f"Cannot trace the variable {listed}: the run never typed or chose that value. Record again with "
+                "a value that must be entered, and have the model type it rather than pick it from a calendar."
+            )
+        for name, uses in self._uses.items():
+            if uses > 1 and _holds(self._constants, self.variables[name].casefold()):
+                raise UsageError(
+                    f"The value of {name} was entered {uses} times and is also a constant in the task, so the two "
+                    "cannot be told apart. Record again with another value."
+                )
+
+    def whole(self, text: str, *, loosely: bool = False) -> Spelling | None:
+        """The variable that is all of the text. `loosely` ignores case and spacing, as for an option."""
+        fold = (lambda some: " ".join(some.casefold().split())) if loosely else str.strip
+        found = [spelling for spelling in self._spellings if fold(spelling.text) == fold(text)]
+        return self._only(found) if found and text.strip() else None
+
+    def entered(self, text: str, *, loosely: bool = False, as_number: bool = False) -> str:
+        """The template for a text that was typed or chosen."""
+        if spelling := self.whole(text, loosely=loosely):
+            self._uses[spelling.placeholder.name] += 1
+            return self.use(spelling, as_number=as_number)
+        if text.strip() and _holds(self._constants, text.strip().casefold()) and "{{" not in text:
+            return text  # the task asks for these very words
+        template = self.within(text, shortest=1)
+        self._refuse_fragment(text, template)
+        return template
+
+    def within(self, text: str, *, shortest: int = SHORT, in_url: bool = False) -> str:
+        """The template for a text that may hold values among other words."""
+        usable = [spelling for spelling in self._spellings if len(spelling.text) >= shortest]
+        by_text: dict[str, list[Spelling]] = {}
+        for spelling in usable:
+            by_text.setdefault(spelling.text, []).append(spelling)
+        choices = [*map(re.escape, self._secrets), *map(_bounded, sorted(by_text, key=len, reverse=True))]
+        pieces = re.split(f"({'|'.join(choices)})", text) if choices else [text]
+        for place, piece in enumerate(pieces):
+            if place % 2 == 0:
+                pieces[place] = escape(piece)
+            elif piece not in self._secrets:
+                spelling = self._only(by_text[piece])
+                used = self.use(spelling)
+                pieces[place] = (
+                    str(spelling.placeholder._replace(filter="url"))
+                    if in_url and not spelling.placeholder.filter
+                    else used
+                )
+        return "".join(pieces)
+
+    def named(self, text: str) -> str:
+        """The template for the name of something that was clicked."""
+        spelling = self.whole(text, loosely=True)
+        return self.use(spelling) if spelling else self.within(text)
+
+    def use(self, spelling: Spelling, *, as_number: bool = False) -> str:
+        name, kind = spelling.placeholder.name, spelling.kind
+        if as_number and kind == "text" and read_number(self.variables[name]):
+            kind = "number"
+        if self.kinds.get(name, "text") == "text":
+            self.kinds[name] = kind
+        return str(spelling.placeholder)
+
+    def flag_for(self, label: str, checked: bool) -> str | None:
+        """The yes-or-no variable that a checkbox stands for: by its name or, failing that, as the only candidate."""
+        fitting = [name for name, value in self.variables.items() if read_boolean(value) is checked]
+        words = set(re.findall(r"[^\W_]{3,}", label.casefold()))
+        named = [name for name in fitting if words & set(re.findall(r"[^\W_]+", name.casefold()))]
+        chosen = named or [name for name in fitting if name not in self.kinds]
+        return chosen[0] if len(chosen) == 1 else None
+
+    def mentions(self, text: str) -> bool:
+        return any(len(s.text) >= SHORT and _holds(text, s.text) for s in self._spellings) or bool(self.whole(text))
+
+    def _only(self, found: list[Spelling]) -> Spelling:
+        first = found[0]
+        for other in found:
+            if other.placeholder.name != first.placeholder.name:
+                raise _shared(first.placeholder.name, other.placeholder.name, first.text)
+            if first.meaning and other.meaning and other.meaning != first.meaning:
+                raise UsageError(
+                    f"{first.text!r} does not show whether the day or the month of {first.placeholder.name} comes "
+                    "first. Record again with a day after the 12th."
+                )
+        return first
+
+    def _refuse_fragment(self, text: str, template: str) -> None:
+        """A piece of a value, such as a first name, would be the first row's for ever."""
+        rest = [piece.strip().casefold() for piece in re.split(r"\{\{.*?\}\}", template)]
+        for name, value in self.variables.items():
+            folded = value.casefold()
+            if any(
+                len(piece) >= SHORT and (_holds(folded, piece) or (len(folded) > SHORT and folded in piece))
+                for piece in rest
+            ):
+                raise UsageError(
+                    f"The run entered {text!r}, which comes from the variable {name} in a way that cannot be repeated "
+                    "for other rows. Record again with a variable for exactly that text."
+                )
+
+
+def _spellings(name: str, value: str) -> Iterator[Spelling]:
+    """The likeliest first."""
+    value, plain = value.strip(), Placeholder(name)
+    dates = {} if value.isdecimal() else read_date(value)
+    meanings = set(dates.values())
+    numbers = set(read_number(value).values()) if not dates and not re.match(r"0\d|\+", value) else set()
+    if len(meanings) > 1:
+        yield Spelling(value, plain, "text")  # typed as it was given, nobody need know what it means
+    for order, day in dates.items():
+        kind: VariableKind = "date" if len(dates) > len(meanings) else "date-dmy" if order == "dmy" else "date-mdy"
+        for form in (*_NUMERIC_DATES, *_WORDED_DATES):
+            text, sequence = day.strftime(form), "".join(re.findall("[dm]", form))
+            meaning = "" if form.startswith("%Y") or len(sequence) < 2 else sequence
+            if len(meanings) == 1 or text != value:
+                yield Spelling(text, plain if form == "%Y-%m-%d" else Placeholder(name, "date", form), kind, meaning)
+    is_amount = len(numbers) == 1 and not value.lstrip("-").isdecimal()
+    if not dates and (not is_amount or value in numbers):
+        yield Spelling(value, plain, "number" if is_amount else "text")
+    for number in [value] if value in numbers else numbers if len(numbers) == 1 else ():
+        decimals = len(number.partition(".")[2])
+        for example in sorted(_NUMBERS, key=lambda example: example.count("0") != decimals):
+            yield Spelling(write_number(number, example), Placeholder(name, "number", example), "number")
+    yield Spelling(value, plain, "text")
+    yield from (
+        Spelling(cased, Placeholder(name, case), "text")
+        for case, cased in (("upper", value.upper()), ("lower", value.lower()))
+    )
+
+
+def _bounded(text: str) -> str:
+    """Not as a part of a longer word or number."""
+    return rf"(?<![^\W_])(?<!\d[.,]){re.escape(text)}(?![^\W_])(?![.,]\d)"
+
+
+def _holds(text: str, part: str) -> bool:
+    return bool(re.search(_bounded(part), text))
+
+
+def _shared(one: str, other: str, value: str) -> UsageError:
+    return UsageError(
+        f"The variables {one} and {other} share the value {value!r}, so they cannot be told apart. "
+        "Record again with different values."
+    )

@@ -1,0 +1,283 @@
+"""From a browser's deeds to what they amounted to. A field's final value counts, not the keys that led to it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from handrail.rpa import wording
+from handrail.rpa.compiler.recording import Deed
+from handrail_drivers import actions
+from handrail_drivers.identities import Identity, Reading
+from handrail_drivers.keys import parse_keys
+
+Verb = Literal["edit", "focus", "click", "hover", "press", "upload", "dialog", "open"]
+
+_EDITING = {"a", "c", "x", "v", "z", "y", "Backspace", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "Insert"}
+_ADDRESS_BAR = (("Control", "l"), ("Meta", "l"), ("Alt", "d"), ("Control", "t"))
+
+
+@dataclass
+class Draft:
+    verb: Verb
+    deeds: list[Deed]
+    before: Identity | None = None
+    after: Identity | None = None
+    text: str = ""
+    """What was typed, or the keys, the file or the dialog's message."""
+    reply: str = ""
+    pasted: bool = False
+    accepted: bool = True
+
+    @property
+    def wrote(self) -> bool:
+        return any(deed.effects.wrote for deed in self.deeds)
+
+    @property
+    def navigated(self) -> bool:
+        return any(deed.effects.interruption in ("navigation", "tab") for deed in self.deeds)
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [reading for deed in self.deeds for reading in deed.readings]
+
+    @property
+    def location_after(self) -> str:
+        return next((deed.location_after for deed in reversed(self.deeds) if deed.location_after), "")
+
+    def is_on(self, identity: Identity | None) -> bool:
+        mine = self.before
+        return bool(mine and identity) and _which(mine) == _which(identity)
+
+
+def _which(identity: Identity | None) -> object:
+    return identity and (identity.kind, identity.name, identity.id, identity.apart[:1])
+
+
+def draft_steps(deeds: list[Deed]) -> list[Draft]:
+    drafter = _Drafter()
+    for deed in deeds:
+        drafter.take(deed)
+    return _without_second_tries(_without_idle_moves(drafter.drafts))
+
+
+class _Drafter:
+    def __init__(self) -> None:
+        self.drafts: list[Draft] = []
+        self._panel_text = ""
+        self._in_address_bar = False
+        self._dialog = ""
+        self._select: Identity | None = None
+
+    def take(self, deed: Deed) -> None:
+        if deed.target is None and not isinstance(deed.action, actions.Scroll | actions.Move):
+            raise deed.refuse("its target, such as a canvas, could not be inspected.")
+        if deed.aftermath.files:
+            self._upload(deed)
+        elif isinstance(deed.action, actions.Scroll):
+            self._drop(deed)
+        elif isinstance(deed.action, actions.Move):
+            self._hover(deed)
+        elif deed.identity is None:
+            self._outside_the_page(deed)
+        elif isinstance(deed.action, actions.KeyPress):
+            self._key(deed, deed.action, deed.identity)
+        else:
+            self._point_or_type(deed, deed.identity)
+        self._dialog = next((page.dialog for page in deed.readings if page.dialog is not None), self._dialog)
+
+    def _drop(self, deed: Deed) -> None:
+        """It is no step, but what it set off, such as a save on leaving a field, still belongs to the one before."""
+        if self.drafts:
+            self.drafts[-1].deeds.append(deed)
+
+    def _hover(self, deed: Deed) -> None:
+        if deed.identity and deed.identity.name and deed.identity.kind in ("press", "other"):
+            self.drafts.append(Draft("hover", [deed], deed.identity))
+        else:
+            self._drop(deed)
+
+    def _upload(self, deed: Deed) -> None:
+        if len(deed.aftermath.files) > 1:
+            raise deed.refuse("it gave several files to one chooser, and an upload step gives one.")
+        opener = deed.identity or (self.drafts.pop().before if self.drafts else None)
+        self.drafts.append(Draft("upload", [deed], opener, text=deed.aftermath.files[0]))
+
+    def _outside_the_page(self, deed: Deed) -> None:
+        assert deed.target
+        if deed.target.role in ("option", "listbox") and self._select:
+            chosen = self._select.model_copy(update={"value": deed.target.name}) if deed.target.activates else None
+            self._edit(deed, self._select, deed.aftermath.control or chosen)
+        elif deed.target.role == "button":
+            self._panel_button(deed, deed.target.name)
+        else:
+            if isinstance(deed.action, actions.Type):
+                self._panel_text += deed.action.text
+            elif isinstance(deed.action, actions.KeyPress) and _names(deed.action)[-1] in ("a", "Backspace"):
+                self._panel_text = self._panel_text[:-1] if _names(deed.action) == ("Backspace",) else ""
+            self._drop(deed)
+
+    def _panel_button(self, deed: Deed, button: str) -> None:
+        text, self._panel_text = self._panel_text, ""
+        if self._in_address_bar and button != "Cancel":
+            self.drafts.append(Draft("open", [deed], text=text if "://" in text else deed.location_after))
+        elif not self._in_address_bar:
+            self.drafts.append(Draft("dialog", [deed], text=self._dialog, reply=text, accepted=button != "Cancel"))
+        self._in_address_bar = False
+
+    def _key(self, deed: Deed, action: actions.KeyPress, identity: Identity) -> None:
+        *held, key = names = _names(action)
+        is_shortcut = bool(set(held) - {"Shift"})
+        self._select = identity if identity.kind == "select" else self._select
+        if names in _ADDRESS_BAR:
+            self._in_address_bar, self._panel_text = True, ""
+        if self._in_address_bar or (key == "Tab" and not is_shortcut):
+            self._drop(deed)
+        elif identity.kind == "press" and key in ("Enter", " ") and not held:
+            self.drafts.append(Draft("click", [deed], identity))
+        elif _edits(deed, identity, key, is_shortcut=is_shortcut):
+            self._edit(deed, identity, deed.aftermath.control)
+            if self.drafts and self.drafts[-1].is_on(identity):
+                self.drafts[-1].pasted |= is_shortcut and key == "v"
+                self.drafts[-1].text = "" if is_shortcut and key == "a" else self.drafts[-1].text
+        elif identity.kind == "other" and not (
+            is_shortcut or deed.effects.wrote or deed.effects.interruption or deed.aftermath.changed
+        ):
+            self._drop(deed)
+        else:
+            keys = "+".join("Space" if name == " " else name for name in names)
+            self.drafts.append(Draft("press", [deed], identity, deed.aftermath.control, text=keys))
+
+    def _point_or_type(self, deed: Deed, identity: Identity) -> None:
+        action, effects = deed.action, deed.effects
+        self._select = identity if identity.kind == "select" else self._select
+        if isinstance(action, actions.Click) and action.button in ("back", "forward"):
+            self.drafts.append(
+                Draft("press", [deed], text="Alt+ArrowLeft" if action.button == "back" else "Alt+ArrowRight")
+            )
+        elif identity.kind in ("text", "select", "toggle"):
+            flipped = (
+                identity.model_copy(update={"checked": not identity.checked}) if identity.kind == "toggle" else None
+            )
+            self._edit(deed, identity, deed.aftermath.control or flipped)
+        elif isinstance(action, actions.Drag) and (effects.wrote or deed.aftermath.changed or identity.kind == "press"):
+            raise deed.refuse("it is a drag, which a browser script cannot repeat. Record it with clicks or keys.")
+        elif (
+            isinstance(action, actions.Drag)
+            or (isinstance(action, actions.Type) and action.text != " ")
+            or not identity.enabled
+        ):
+            self._drop(deed)
+        elif (
+            identity.kind != "other"
+            or effects.wrote
+            or effects.interruption
+            or (
+                (identity.clickable or deed.aftermath.changed)
+                and (identity.name or (identity.clickable and identity.id))
+            )
+        ):
+            self.drafts.append(Draft("click", [deed], identity))
+        else:
+            self._drop(deed)  # a miss
+
+    def _edit(self, deed: Deed, before: Identity, after: Identity | None) -> None:
+        typed = deed.action.text if isinstance(deed.action, actions.Type) and before.kind == "text" else ""
+        after = after or (before.model_copy(update={"value": before.value + typed}) if typed else before)
+        last = self.drafts[-1] if self.drafts else None
+        is_change = typed or (after.value, after.checked, after.name) != (before.value, before.checked, before.name)
+        if last and last.verb in ("edit", "focus") and last.is_on(before) and not last.navigated:
+            last.deeds.append(deed)
+            last.after, last.text = after, last.text + typed
+            picked = before.kind == "select" and deed.target and deed.target.activates
+            last.verb = "edit" if is_change or picked else last.verb
+        elif is_change or before.role == "radio":
+            self.drafts.append(Draft("edit", [deed], after if before.role == "radio" else before, after, text=typed))
+        elif deed.effects.wrote or not isinstance(deed.action, actions.Click | actions.KeyPress):
+            self._drop(deed)
+        else:
+            self.drafts.append(Draft("focus", [deed], before, after))
+
+
+def _names(action: actions.KeyPress) -> tuple[str, ...]:
+    return tuple(key.name for key in parse_keys(action.keys))
+
+
+def _edits(deed: Deed, identity: Identity, key: str, *, is_shortcut: bool) -> bool:
+    """Whether a key only changes the focused field's value."""
+    if identity.kind not in ("text", "select", "toggle") or key == "Escape" or (is_shortcut and key not in _EDITING):
+        return False
+    if key == "Enter":
+        takes_it = identity.kind == "select" or (identity.kind == "text" and not identity.input)
+        return takes_it and not (deed.effects.wrote or deed.effects.interruption)
+    picks_from_list = key in ("ArrowDown", "ArrowUp") and identity.input in ("text", "search")
+    return not picks_from_list and not (len(key) > 1 and key[0] == "F") and deed.effects.interruption is None
+
+
+def _without_idle_moves(drafts: list[Draft]) -> list[Draft]:
+    """A hover, or a click into a field, counts only if it opened the menu or list in which the next click lands."""
+    kept: list[Draft] = []
+    for draft, following in zip(drafts, [*drafts[1:], None], strict=True):
+        picked = (
+            following.before if following and following.verb == "click" and not following.is_on(draft.before) else None
+        )
+        opens_list = (
+            picked and draft.before and draft.before.kind == "text" and picked.role in ("option", "text", "menuitem")
+        )
+        if draft.verb == "focus" and opens_list:
+            draft.verb = "click"
+        if draft.verb == "focus" or (draft.verb == "hover" and not picked):
+            if kept:
+                kept[-1].deeds += draft.deeds
+        else:
+            kept.append(draft)
+    return kept
+
+
+def _without_second_tries(drafts: list[Draft]) -> list[Draft]:
+    """Drop a save that the application refused and the model then repeated, and all but the last edit of a field."""
+    kept: list[Draft] = []
+    for draft in drafts:
+        edits = len(kept) - next((n for n, other in enumerate(reversed(kept)) if other.verb != "edit"), len(kept))
+        if draft.verb in ("click", "press") and edits and _was_refused(kept[edits - 1], draft):
+            fixes = kept[edits:]
+            del kept[edits - 1 :]
+            for fix in fixes:
+                _add_edit(kept, fix)
+        if draft.verb == "edit":
+            _add_edit(kept, draft)
+        else:
+            kept.append(draft)
+    return kept
+
+
+def _add_edit(kept: list[Draft], draft: Draft) -> None:
+    for place in reversed(range(len(kept))):
+        other = kept[place]
+        if other.verb != "edit" or other.wrote or other.navigated:
+            break
+        if other.is_on(draft.before) or (_is_radio(other) and _is_radio(draft) and _group(other) == _group(draft)):
+            draft.before = draft.before if _is_radio(draft) else other.before
+            draft.pasted |= other.pasted
+            del kept[place]
+            break
+    kept.append(draft)
+
+
+def _is_radio(draft: Draft) -> bool:
+    return bool(draft.before and draft.before.input == "radio" and draft.before.id)
+
+
+def _group(draft: Draft) -> str:
+    return draft.before.id if draft.before else ""
+
+
+def _was_refused(first: Draft, second: Draft) -> bool:
+    if first.verb not in ("click", "press") or not _buttons(first) & _buttons(second):
+        return False
+    pages = first.readings
+    complained = any(page.errors or page.red or any(map(wording.complaints, page.lines)) for page in pages)
+    return complained and not any(wording.praises(line) for page in pages for line in page.messages)
+
+
+def _buttons(draft: Draft) -> set[str]:
+    target = draft.deeds[0].target
+    return set(target.activates[:1]) if target else set()

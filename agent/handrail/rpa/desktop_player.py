@@ -1,0 +1,98 @@
+"""Plays steps on a desktop, where a target is an image patch and nothing can be read back."""
+
+import asyncio
+from functools import lru_cache
+
+from handrail.rpa import patches, steps
+from handrail.rpa.outcomes import Attempt, NoMatch, StepFailed
+from handrail.rpa.player import Player, Stage, click_action, tries
+from handrail_drivers import actions
+from handrail_drivers.values import Box, Point
+
+_load = lru_cache(maxsize=256)(patches.Patch.load)
+
+
+class DesktopPlayer(Player):
+    def __init__(self, stage: Stage, attempt: Attempt) -> None:
+        super().__init__(stage, attempt)
+        self._before: bytes | None = None
+
+    async def begin(self, first: steps.Step | None) -> None:
+        """A row starts where the last one ended. If its first target is not there, the worker starts afresh."""
+
+    async def shows(self, step: steps.Step) -> bool:
+        return bool(step.place and await self._points(step.place))
+
+    async def before_commit(self) -> None:
+        self._before = (await self._stage.screen.latest()).frame.data
+
+    async def _click(self, step: steps.Click) -> None:
+        await self._act(step, click_action(step, await self._find(step.click)))
+
+    async def _hover(self, step: steps.Hover) -> None:
+        point = await self._find(step.hover)
+        await self._act(step, actions.Move(x=point.x, y=point.y))
+
+    async def _scroll(self, step: steps.Scroll) -> None:
+        point = await self._find(step.scroll)
+        await self._act(step, actions.Scroll(x=point.x, y=point.y, scroll_x=step.by[0], scroll_y=step.by[1]))
+
+    async def _drag(self, step: steps.Drag) -> None:
+        await self._act(step, actions.Drag(path=(await self._find(step.drag), await self._find(step.to))))
+
+    async def _press(self, step: steps.Press) -> None:
+        if step.inside:
+            await self._find(step.inside)
+        await self._act(step, actions.KeyPress(keys=(step.press,)))
+
+    async def _type(self, step: steps.Type) -> None:
+        if step.inside:
+            await self._find(step.inside)
+        await self._allow(step, actions.Type(text=self._render(step.type)))
+        await self._send(*self._typed(step.type))
+
+    async def _act(self, step: steps.Step, action: actions.Action) -> None:
+        await self._allow(step, action)
+        await self._send(action)
+
+    async def _expect(self, step: steps.Expect) -> None:
+        expected = step.expect
+        async for is_last in tries(self._stage.timeout):
+            if not (expected.image or expected.cleared) or await self._is_met(expected, await self._frame()):
+                break
+            if is_last:
+                raise StepFailed("The screen does not show the expected outcome. See the row's last frame.")
+        await self._confirm(expected)
+
+    async def _is_met(self, expected: steps.Expectation, frame: bytes) -> bool:
+        if expected.cleared and not await self._places(expected.cleared, frame):
+            return False
+        found = await self._places(expected.image, frame) if expected.image else []
+        if expected.cleared or not self._before:
+            return bool(found) or not expected.image
+        # The last row's "Saved" may still be there. It counts if its line is new or has changed.
+        height, width = _load(self._stage.script.images[expected.image]).image.shape
+        difference = patches.changed(patches.decode(self._before), patches.decode(frame))
+        lines = (Box(x=corner.x, y=corner.y, width=width + 400, height=height) for corner in found)
+        return any(patches.crop(difference, line).any(axis=0).sum() > patches.CARET for line in lines)
+
+    async def _find(self, place: steps.Place) -> Point:
+        async for is_last in tries(self._stage.timeout):
+            if (found := await self._points(place)) or is_last:
+                break
+        if len(found) != 1:
+            raise NoMatch(f"The image {place.image} is {'shown more than once' if found else 'not on the screen'}.")
+        return found[0]
+
+    async def _points(self, place: steps.Place) -> list[Point]:
+        height, width = _load(self._stage.script.images[place.image]).image.shape
+        x, y = place.at or (width // 2, height // 2)
+        corners = await self._places(place.image, await self._frame(), Point(x=x, y=y))
+        return [Point(x=corner.x + x, y=corner.y + y) for corner in corners]
+
+    async def _frame(self) -> bytes:
+        return (await self._stage.screen.frame()).data
+
+    async def _places(self, image: str, frame: bytes, at: Point | None = None) -> list[Point]:
+        patch = _load(self._stage.script.images[image])
+        return await asyncio.to_thread(lambda: patch.find(patches.decode(frame), at))

@@ -1,0 +1,99 @@
+"""A script together with the options that it runs under, checked before any row runs."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import handrail
+from handrail import drivers
+from handrail.agent import check_driver
+from handrail.options import AgentOptions
+from handrail.rpa.options import ReplayOptions
+from handrail.rpa.script import Script
+from handrail.safety.approval import Approver
+from handrail.safety.secrets import Secrets
+from handrail_drivers.browser.addresses import origin_of
+from handrail_drivers.options import Options
+from handrail_sandbox.errors import UsageError
+
+if TYPE_CHECKING:
+    from handrail.drivers import AnyDriver
+
+_NOT_FOR_REPLAY = ("expect", "check_command")
+
+
+@dataclass(frozen=True)
+class Job:
+    script: Script
+    kind: str
+    driver_options: dict[str, Any]
+    replay: ReplayOptions
+    agent_options: dict[str, Any]
+    """As they were given, for a healing agent."""
+    agent: AgentOptions
+    approver: Approver | None
+
+    @classmethod
+    def read(cls, script: Script, given: Mapping[str, Any]) -> Self:
+        own = ReplayOptions.model_fields
+        replay = ReplayOptions.read(**{name: value for name, value in given.items() if name in own})
+        agent = {name: value for name, value in given.items() if name not in own and not drivers.is_driver_option(name)}
+        for name in agent.keys() & _NOT_FOR_REPLAY:
+            raise UsageError(f"{drivers.flag(name)} does not apply to a replay. Put an expect step in the script.")
+        approver = agent.pop("approve") if callable(agent.get("approve")) else None
+        for name, listed in (("secret", script.secrets), ("totp", script.totp)):
+            more = agent.get(name, ())
+            agent[name] = (*listed, *([more] if isinstance(more, str) else more))
+        kind = drivers.named_kind(given) or script.screen
+        if (kind == "browser") != (script.screen == "browser"):
+            raise UsageError(f"The script is for a {script.screen}, and the options name a {kind}.")
+        options = drivers.driver_options(given, kind, script.browser or script.desktop)
+        job = cls(script, kind, options, replay, agent, AgentOptions.read(**agent), approver)
+        job._check_screens()
+        return job
+
+    @property
+    def screen_options(self) -> Options:
+        return drivers.OPTIONS[self.kind].read(**self.driver_options)
+
+    @property
+    def start_url(self) -> str:
+        return getattr(self.screen_options, "url", None) or ""
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return getattr(self.screen_options, "upload", ())
+
+    @property
+    def scope(self) -> str:
+        """With the script's id and its values, this makes a row the same row again."""
+        return f"{origin_of(self.start_url)} {self.replay.batch}"
+
+    @property
+    def owns_screen(self) -> bool:
+        """Whether opening the screen again gives a fresh one."""
+        return self.kind != "host" and not self.driver_options.keys() & {"display", "attach", "profile"}
+
+    def secrets(self) -> Secrets:
+        """Reads them, so it is called where the rows run."""
+        secrets = Secrets(self.agent)
+        check_driver(drivers.make_driver(self.kind, self.driver_options), self.agent, secrets)
+        return secrets
+
+    @contextlib.asynccontextmanager
+    async def screens(self) -> AsyncIterator[Callable[[], "AnyDriver"]]:
+        """Gives a maker of drivers. Browsers share one process, each in a context of its own."""
+        if self.kind != "browser" or not self.owns_screen:
+            yield lambda: drivers.make_driver(self.kind, self.driver_options)
+            return
+        shared = {name: value for name, value in self.driver_options.items() if name in handrail.Chromium.OPTIONS}
+        async with handrail.Chromium(**shared) as process:
+            yield lambda: handrail.Browser(process=process, **self.driver_options)
+
+    def _check_screens(self) -> None:
+        if self.kind == "browser" and not self.start_url:
+            raise UsageError("The script has no start URL. Give --url, or add `browser: {url: ...}` to it.")
+        if self.replay.workers > 1 and not self.owns_screen:
+            raise UsageError("Workers each need a screen of their own, and this one is shared. Leave out --workers.")

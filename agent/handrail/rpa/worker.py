@@ -1,0 +1,192 @@
+"""One screen that plays row after row: it runs the set-up, renews a session, and starts afresh after trouble."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from handrail.result import Stop
+from handrail.rpa import steps
+from handrail.rpa.healing import Healer
+from handrail.rpa.job import Job
+from handrail.rpa.outcomes import Attempt, Grant, NoMatch, Outcome, Rejected, StepFailed
+from handrail.rpa.page_player import PagePlayer
+from handrail.rpa.player import Player, Stage
+from handrail.rpa.script import Script, variables_in
+from handrail.runs.journal import Journal
+from handrail.safety.approval import Approvals
+from handrail.safety.gate import Gate
+from handrail.safety.limits import Limits
+from handrail.safety.secrets import Secrets
+from handrail.screen import Screen
+from handrail_drivers.protocol import SavesDownloads
+from handrail_sandbox.errors import ActionError, DriverError
+
+if TYPE_CHECKING:
+    from handrail.drivers import AnyDriver
+
+
+class Halted(Exception):
+    """The batch must stop, and the row that it stopped in has this outcome."""
+
+    def __init__(self, stop: Stop, outcome: Outcome) -> None:
+        super().__init__(stop.text)
+        self.stop = stop
+        self.outcome = outcome
+
+
+class _StartAfresh(Exception):
+    """Nothing was written, and a new screen may do better."""
+
+
+class Worker:
+    def __init__(
+        self, job: Job, new_driver: Callable[[], "AnyDriver"], journal: Journal, secrets: Secrets, healer: Healer | None
+    ) -> None:
+        self._job = job
+        self._new_driver = new_driver
+        self._journal = journal
+        self._secrets = secrets
+        self._healer = healer
+        self._start_url = job.start_url
+        self._stack = contextlib.AsyncExitStack()
+        self._stage: Stage | None = None
+        self._set_up_with: dict[str, str] = {}
+        self._is_fresh = True
+
+    async def close(self) -> None:
+        self._stage = None
+        await self._stack.aclose()
+
+    async def play(self, values: dict[str, str], grant: Grant) -> Outcome:
+        """Raises `Halted`, `Taken`, or `DriverError` if no screen can be opened."""
+        try:
+            return await self._play(values, grant, may_retry=True)
+        except _StartAfresh:
+            await self.close()
+            return await self._play(values, grant, may_retry=False)
+
+    async def _play(self, values: dict[str, str], grant: Grant, *, may_retry: bool) -> Outcome:
+        stage, attempt = await self._ready(values), Attempt(values, grant)
+        was_fresh, self._is_fresh = self._is_fresh, False
+        player = self._player(stage, attempt)
+        try:
+            await self._play_steps(stage, player, attempt, was_fresh=was_fresh, may_retry=may_retry and not was_fresh)
+            outcome = Outcome("done", attempt.warning, attempt.extracted)
+        except Stop as stop:
+            outcome = Outcome("unknown" if attempt.commits else "pending", stop.text)
+            raise Halted(stop, await self._with_evidence(stage, outcome)) from None
+        except (StepFailed, ActionError, DriverError) as error:
+            status = attempt.status_after(error)
+            lost_session = isinstance(error, DriverError) or (isinstance(error, Rejected) and error.logged_out)
+            if may_retry and status == "failed" and lost_session and not was_fresh:
+                raise _StartAfresh from None
+            outcome = Outcome(status, self._secrets.redact(" ".join([*getattr(error, "__notes__", ()), str(error)])))
+        outcome = await self._with_evidence(stage, outcome)
+        # A page is loaded anew for each row, but a desktop would keep what a broken row left on it.
+        if outcome.status != "done" and (self._job.kind != "browser" or not outcome.evidence):
+            await self.close()
+        return outcome
+
+    async def _play_steps(
+        self, stage: Stage, player: Player, attempt: Attempt, *, was_fresh: bool, may_retry: bool
+    ) -> None:
+        script = self._script
+        if not was_fresh or script.setup:
+            await player.begin(script.steps[0])
+        index, commits = 0, script.commits()
+        while index < len(script.steps):
+            step = script.steps[index]
+            try:
+                if may_retry and not attempt.commits and await self._is_lost(player, script, index):
+                    raise _StartAfresh
+                await _play_step(player, step, commit=index in commits)
+                index += 1
+            except (StepFailed, ActionError) as error:
+                error.add_note(f"Step {index + 1} ({steps.in_words(step)}):")
+                if may_retry and not attempt.commits and await self._is_logged_out(player, script):
+                    raise _StartAfresh from None
+                if not (self._healer and isinstance(error, NoMatch)):
+                    raise
+                if script is not self._script and not attempt.commits:  # another worker has made a repair
+                    raise _StartAfresh from None
+                script, index = await self._healer.heal(stage, player, attempt, script, index, error)
+                commits = script.commits()
+        if self._healer:
+            self._healer.keep(script)
+
+    async def _is_lost(self, player: Player, script: Script, index: int) -> bool:
+        """Asked at a row's first target, so that an expired session costs no timeout."""
+        is_first = index == next((place for place, step in enumerate(script.steps) if step.place), None)
+        if not is_first or (self._job.kind == "browser" and not script.setup):
+            return False
+        if self._job.kind == "browser":
+            return await self._is_logged_out(player, script)
+        return self._job.owns_screen and not await player.shows(script.steps[index])
+
+    async def _is_logged_out(self, player: Player, script: Script) -> bool:
+        """The fields of the set-up's login are back."""
+        fields = [step for step in script.setup if isinstance(step, steps.Fill)][:2]
+        if not fields or not await player.shows(fields[0]):
+            return False
+        own = [step.place for step in script.steps]
+        return all([await player.shows(step) for step in fields if fields[0].place in own])
+
+    @property
+    def _script(self) -> Script:
+        return self._healer.script if self._healer else self._job.script
+
+    async def _ready(self, values: dict[str, str]) -> Stage:
+        needed = {name: values[name] for name in variables_in(self._script.setup) & values.keys()}
+        if self._stage and needed == self._set_up_with:
+            return self._stage
+        await self.close()
+        job, driver = self._job, await self._stack.enter_async_context(self._new_driver())
+        if isinstance(driver, SavesDownloads):
+            driver.save_downloads_in(self._journal.folder / "downloads")
+        screen = Screen(driver, self._journal, self._secrets)
+        approvals = Approvals(job.agent, job.approver, screen, self._journal, Limits(job.agent, None, runs_out=False))
+        gate = Gate(job.agent.confirm, approvals) if job.agent.confirm else None
+        stage = Stage(self._script, screen, approvals, gate, job.replay.ask_before_commit, job.replay.timeout)
+        await self._set_up(stage, values, self._script.setup)
+        self._stage, self._set_up_with, self._is_fresh = stage, needed, True
+        return stage
+
+    async def _set_up(self, stage: Stage, values: dict[str, str], setup: Sequence[steps.Step]) -> None:
+        """A failure stops the batch: trying a wrong password for each row would lock the account."""
+        player = self._player(stage, Attempt(values, None))
+        fields = [step for step in setup if isinstance(step, steps.Fill)]
+        keeps_login = not self._job.owns_screen or "login" in self._job.driver_options
+        if fields and keeps_login and not await player.shows(next(step for step in setup if step.place)):
+            return
+        try:
+            for step in setup:
+                where = steps.in_words(step)
+                await _play_step(player, step, commit=False)
+            if fields and not isinstance(setup[-1], steps.Expect):
+                where = "the login"
+                await player.await_absence(fields[-1])
+        except (StepFailed, ActionError) as error:
+            stop = Stop("failed", self._secrets.redact(f"The set-up failed at {where}: {error}"))
+            raise Halted(stop, await self._with_evidence(stage, Outcome("pending", stop.text))) from None
+        except Stop as stop:
+            raise Halted(stop, Outcome("pending", stop.text)) from None
+
+    def _player(self, stage: Stage, attempt: Attempt) -> Player:
+        stage = replace(stage, script=self._script)
+        if stage.screen.finder:
+            return PagePlayer(stage, attempt, stage.screen.finder, self._start_url)
+        from handrail.rpa.desktop_player import DesktopPlayer
+
+        return DesktopPlayer(stage, attempt)
+
+    async def _with_evidence(self, stage: Stage, outcome: Outcome) -> Outcome:
+        with contextlib.suppress(DriverError):
+            frame = self._journal.save_frame((await stage.screen.take()).frame)
+            return replace(outcome, evidence=str(self._journal.folder / frame))
+        return outcome
+
+
+async def _play_step(player: Player, step: steps.Step, *, commit: bool) -> None:
+    if not (isinstance(step, steps.Acting) and step.optional and step.place) or await player.shows(step):
+        await player.play(step, commit=commit)
