@@ -21,7 +21,7 @@ DELAYS = {  # The milliseconds that each page itself needs; browser_page.html ha
     "type": 0,
 }
 _ROWS = "".join(
-    f"<tr><td>PO-{7000 + row * 13}<td>Warehouse {row % 9}, aisle {row}<td>{row * 83 % 997}.00<td>Due in {row} days<td>Sent"
+    f"<tr><td>PO-{7000 + row * 13}<td>Warehouse {row % 9}, aisle {row}<td>{row * 83 % 997}.00<td>{row} days<td>Sent"
     for row in range(40)
 )
 _PAGE = Path(__file__).with_name("browser_page.html").read_text().replace("<!-- rows -->", _ROWS).encode()

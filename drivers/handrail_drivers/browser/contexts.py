@@ -21,6 +21,7 @@ def context_settings(options: BrowserOptions) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "viewport": (options.viewport or options.size)._asdict(),
         "device_scale_factor": options.device_scale,
+        "permissions": ["clipboard-write"],  # as a person's browser gives to a Copy button; reading stays closed
         "locale": options.locale,
         "timezone_id": options.timezone,
         "http_credentials": _credentials(options),

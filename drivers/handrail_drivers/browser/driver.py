@@ -159,6 +159,8 @@ class Browser(Controls):
             return
         if isinstance(action, actions.Wait):
             frame, seen_at = self._seen
+            if await self._settler.has_leftovers(tab, seen_at):  # The wait is for those, not for what is done already.
+                frame, seen_at = None, time.time()
             self._settler.begin(changes_since=seen_at)
             await wait_for_change(self._tabs, self._camera, frame)
             return

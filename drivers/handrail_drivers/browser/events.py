@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, Literal
 
@@ -12,6 +11,7 @@ from handrail_drivers.notes import Note, NoteKind
 Interruption = Literal["navigation", "dialog", "tab"]
 
 MAX_NOTES_OF_A_KIND = 10
+OWN_WRITE = "own"
 
 
 class Events:
@@ -21,7 +21,8 @@ class Events:
         self.interruption: Interruption | None = None
         self.surprise: str | None = None
         """What replaced the screen while we were not acting."""
-        self.writes: Counter[str] = Counter()
+        self.writes: set[str] = set()
+        """The addresses written to while we acted, by the action or not; `OWN_WRITE` for one known to be its own."""
         self.has_downloaded = False
         self.count = 0
         """Grows whenever awaited work starts or ends."""

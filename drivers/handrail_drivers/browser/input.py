@@ -26,11 +26,12 @@ DRAG_MOVES = 24
 """About the most moves for one straight stretch: the page takes one in each frame."""
 
 
-async def click(tab: Tab, point: Point, button: str, count: int, held: Sequence[str]) -> None:
+async def click(tab: Tab, point: Point, button: str, numbers: Sequence[int], held: Sequence[str]) -> None:
+    """`numbers` gives the place of each click in a row of clicks."""
     spot = tab.to_page(point)
     async with _holding(tab, held) as modifiers:
         sent = [_mouse(tab, "mouseMoved", spot, modifiers)]
-        for number in range(1, count + 1):
+        for number in numbers:
             press = {"button": button, "clickCount": number}
             sent.append(_mouse(tab, "mousePressed", spot, modifiers, buttons=_BUTTON_BITS[button], force=0.5, **press))
             sent.append(_mouse(tab, "mouseReleased", spot, modifiers, **press))

@@ -22,6 +22,7 @@ Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 WIDTH, TOP, MARGIN, LINE, CONTROL, BUTTON = 560, 40, 20, 21, 34, 96
 MAX_LINES = 14
+UNANSWERED = "A dialog is open. Answer it first with a click, Enter or Escape, or close the tab with Ctrl+W."
 INK, BLUE, EDGE, SELECTION = "#1f1f1f", "#0b57d0", "#8a8f98", "#b4d5fe"
 
 
@@ -51,9 +52,12 @@ class Panel(Overlay):
                 await self.close()
                 return action
             elif not self._covers(action):
-                raise ActionError("A dialog is open. Answer it first: click a button, or press Enter or Escape.")
+                raise ActionError(UNANSWERED)
             return None
         keys, held = strokes(action)
+        # Text or a shortcut meant for the page must not run on into the Space or Enter that would accept the dialog.
+        if self.text is None and (held - {"Shift"} or any(len(key.name) == 1 and key.name != " " for key in keys)):
+            raise ActionError(UNANSWERED)
         for done, key in enumerate(keys, 1):
             if choice := self._press(key, held):
                 await self._choose(choice)

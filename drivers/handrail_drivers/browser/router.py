@@ -2,22 +2,31 @@
 
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, KeyPress, Move, Scroll, Type
 from handrail_drivers.browser import input, shortcuts
+from handrail_drivers.browser.panel import UNANSWERED
 from handrail_drivers.browser.settle import Settler
 from handrail_drivers.browser.tab import Tab
 from handrail_drivers.browser.tabs import Tabs
 from handrail_drivers.browser.typist import Typist
-from handrail_drivers.keys import parse_keys
+from handrail_drivers.keys import key_for, parse_keys
 from handrail_drivers.values import Point
+from handrail_sandbox.errors import ActionError
 
 DRAG_PAUSE_SECONDS = 0.4
 
 
 async def route(action: Action, tab: Tab, tabs: Tabs, settler: Settler) -> None:
+    if tab.has_whole_value and isinstance(action, KeyPress) and parse_keys(action.keys) == (key_for("\t"),):
+        action = Type(text="\t")
+    tab.has_whole_value &= isinstance(action, Type)
+    if not isinstance(action, Click):
+        tab.double_clicked = None
     if isinstance(action, KeyPress):
         keys = parse_keys(action.keys)
         if await shortcuts.press_reserved(tabs, keys):
             return
-        if tab.overlay and not tab.is_blocked and shortcuts.is_browser_key(keys):
+        if tab.overlay and shortcuts.is_browser_key(keys):
+            if tab.is_blocked:
+                raise ActionError(UNANSWERED)
             await shortcuts.press(tabs, tab, keys)
             return
     match await tab.overlay.perform(action) if tab.overlay else action:
@@ -34,9 +43,13 @@ async def _point(action: Click | DoubleClick | Move | Scroll | Drag, tab: Tab, s
         case Click(button="back" | "forward"):
             await tab.step_history(-1 if action.button == "back" else 1)
         case Click():
-            await input.click(tab, action.point, action.button.replace("wheel", "middle"), 1, action.keys)
+            # Models have no triple click, and write one as a double click and a click.
+            number = 3 if tab.double_clicked == action.point and action.button == "left" else 1
+            tab.double_clicked = None
+            await input.click(tab, action.point, action.button.replace("wheel", "middle"), [number], action.keys)
         case DoubleClick():
-            await input.click(tab, action.point, "left", 2, action.keys)
+            await input.click(tab, action.point, "left", [1, 2], action.keys)
+            tab.double_clicked = action.point
         case Move():
             await input.move(tab, action.point, action.keys)
         case Scroll():

@@ -4,8 +4,8 @@ The tracker in each frame (js/tracker) follows scripts, animations and scrolling
 sees: documents, assets, popups and downloads. The page has settled when both are idle at once.
 """
 
+import contextlib
 import time
-from collections import Counter
 from typing import Literal
 
 import playwright.async_api as pw
@@ -13,6 +13,7 @@ import playwright.async_api as pw
 from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait
 from handrail_drivers.browser.addresses import without_userinfo
 from handrail_drivers.browser.capture import Camera
+from handrail_drivers.browser.events import OWN_WRITE
 from handrail_drivers.browser.isolated import World
 from handrail_drivers.browser.options import BLANK
 from handrail_drivers.browser.tab import Json, SilentError, Tab, UnavailableError
@@ -32,7 +33,7 @@ def need_of(action: Action | None) -> Need:
     if action is None or isinstance(action, Wait | Screenshot):
         return "frame"
     if isinstance(action, Type):
-        return "keys" if action.text.startswith(("\n", "\r")) else "text"
+        return "keys" if action.text.startswith(("\n", "\r", "\t")) else "text"
     return "keys" if isinstance(action, KeyPress) else "pointer"
 
 
@@ -47,7 +48,7 @@ class Settler:
         self._since = 0.0
         self._changes_since: float | None = None
         self._long_polls: dict[str, None] = {}
-        self._unrelated_writes: Counter[str] = Counter()
+        self._unrelated_writes: set[str] = set()
         self._is_busy = False
         self._was_held = False
         """A dialog cut the last settling short, so what was under way then is still to be followed."""
@@ -60,11 +61,19 @@ class Settler:
             self._since = self._since if self._was_held else time.time()
         self._changes_since = changes_since or self._changes_since
 
+    async def has_leftovers(self, tab: Tab, after: float) -> bool:
+        """Whether actions begun after a time have left work running that settling did not wait for."""
+        with contextlib.suppress(UnavailableError):
+            return self._since > after and any(await tab.track("hasLeftovers", self._page_time(self._since)))
+        return False
+
     async def settle(self, before: Action | None) -> Effects:
         self.begin()
         await self.catch_up(need_of(before))
         if before is not None and self._events.interruption:
             await self.catch_up("frame")  # The batch ends here, so the next thing is a frame.
+        if self._events.interruption:  # The page may have gone before it could say which writes were the action's.
+            self._unrelated_writes.clear()
         effects = Effects(
             interruption=self._events.interruption, wrote=bool(self._events.writes - self._unrelated_writes)
         )
@@ -90,6 +99,7 @@ class Settler:
                 )
         self._events.acting, self._changes_since, self._is_busy = False, None, False
         self._camera.is_watched = False
+        self._tabs.shown.double_clicked = None
 
     async def catch_up(self, need: Need, seconds: float | None = None) -> None:
         began, seconds, shown = time.monotonic(), seconds or self._patience, None
@@ -124,8 +134,8 @@ class Settler:
     async def _is_idle(self, tab: Tab, need: Need, deadline: float, *, drawn: bool) -> bool:
         count, seconds = self._events.count, deadline - time.monotonic()
         question = {
-            "since": self.page_time(self._since),
-            "changesSince": self._changes_since and self.page_time(self._changes_since),
+            "since": self._page_time(self._since),
+            "changesSince": self._changes_since and self._page_time(self._changes_since),
             "need": need,
             "drawn": drawn,
             "limit": seconds * 1000,
@@ -154,8 +164,8 @@ class Settler:
         self._is_busy |= report["busy"]
         self._long_polls |= dict.fromkeys(report["longPolls"][: 100 - len(self._long_polls)])
         self._unrelated_writes.update(report["unrelatedWrites"])
-        if report["submitted"]:
-            self._events.writes["form"] += 1
+        if report["wrote"]:
+            self._events.writes.add(OWN_WRITE)
         if report["invalid"]:
             self._events.note(
                 "hint", "The form was not sent. The browser says of the focused field: {}", report["invalid"]
@@ -171,7 +181,7 @@ class Settler:
         if report["popup"] and not tab.overlay:
             await take_over_popup(tab)
 
-    def page_time(self, ours: float) -> int:
+    def _page_time(self, ours: float) -> int:
         return int((ours + self.clock_offset) * 1000)
 
 

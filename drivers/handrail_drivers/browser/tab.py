@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import playwright.async_api as pw
 
 from handrail_drivers.browser.addresses import route_of, without_userinfo
-from handrail_drivers.browser.events import Events
+from handrail_drivers.browser.events import OWN_WRITE, Events
 from handrail_drivers.browser.options import BLANK
 from handrail_drivers.browser.scripts import tracker_call
 from handrail_drivers.values import Box, Point, Size
@@ -54,6 +54,10 @@ class Tab:
         """What we draw over the page, and what takes the input meanwhile."""
         self.navigating: pw.Request | None = None
         self.came_by_post = False
+        self.has_whole_value = False
+        """The last input set a date or time field in one go."""
+        self.double_clicked: Point | None = None
+        """Where the last input was a double click, if its batch is still running."""
         self.picture: bytes | None = None
         """The latest capture, for when the page cannot give a new one."""
         self.sessions: dict[pw.Frame, tuple[str, pw.CDPSession] | None] = {}
@@ -194,7 +198,7 @@ class Tab:
         self.events.expect("navigation" if event["disposition"] == "currentTab" else "popup", HANDOVER_SECONDS)
         is_form = event["reason"].startswith("formSubmission")
         if is_form and self.events.acting:
-            self.events.writes["form"] += 1
+            self.events.writes.add(OWN_WRITE)
         if event["frameId"] == self.frame_id:
             self._self_started = True
         elif is_form or event["reason"] == "anchorClick":

@@ -33,7 +33,7 @@ class Traffic:
 
     def on_request(self, request: pw.Request, tab: Tab | None) -> None:
         if self._events.acting and request.method not in ("GET", "HEAD", "OPTIONS"):
-            self._events.writes[request.url] += 1
+            self._events.writes.add(request.url)
         if request.resource_type not in ASSETS or not (tab or request.is_navigation_request()):
             return
         self._open[request] = request.frame if tab else None
@@ -102,7 +102,7 @@ class Traffic:
     def on_socket(self, socket: pw.WebSocket) -> None:
         def count(_: object) -> None:
             if self._events.acting:
-                self._events.writes[socket.url] += 1
+                self._events.writes.add(socket.url)
 
         socket.on("framesent", count)
 

@@ -3,8 +3,7 @@
 import re
 import time
 
-from handrail_drivers.browser import input
-from handrail_drivers.browser.isolated import focused
+from handrail_drivers.browser import dates, input
 from handrail_drivers.browser.settle import Settler
 from handrail_drivers.browser.tab import Tab, UnavailableError
 from handrail_drivers.keys import keys_for
@@ -17,7 +16,6 @@ DEADLINE_FACTOR = 6
 
 _LINE = re.compile(r"[\t\n]|[^\t\n]+")
 _LINES = re.compile(r"\t|(?:[^\t\n]*\n){1,200}|[^\t\n]+")
-_WHOLE_VALUE = re.compile(r"\d{4}-(\d\d(-\d\d([T ]\d\d:\d\d(:\d\d)?)?)?|W\d\d)|\d\d:\d\d(:\d\d)?|#[0-9a-fA-F]{6}")
 
 
 class Typist:
@@ -37,21 +35,24 @@ class Typist:
                 raise self._stopped("a dialog opened" if self._tab.overlay else "the page stopped answering") from None
 
     async def _next_piece(self) -> str:
-        """Tab and Enter may move the focus or leave the page, so each is a piece of its own, and the page catches up."""
+        """Tab and Enter may move the focus or leave the page, so each is a piece, with the page settled around it."""
         pattern = _LINE
         if self._done:
-            last = self._text[self._done - 1]
-            await self._settler.catch_up("keys" if last in "\t\n" else "text")
-            self._check()
-            if last == "\n" and any(await self._tab.track("tookLineBreak")):
+            if self._text[self._done - 1] == "\n" and any(await self._tab.track("tookLineBreak")):
                 pattern = _LINES  # In this field Enter is just another character.
+            await self._settler.catch_up("keys" if pattern is _LINE else "text")
+            self._check()
         piece = pattern.match(self._text, self._done)
         assert piece
         return piece[0]
 
     async def _type_piece(self, piece: str) -> None:
-        # A date field takes its parts in the order of the locale, and would make nonsense of 2026-03-15.
-        if _WHOLE_VALUE.fullmatch(piece) and await (await focused(self._tab)).call("setWholeValue", piece):
+        is_after_whole, self._tab.has_whole_value = self._tab.has_whole_value, False
+        if piece == "\t" and is_after_whole:
+            self._done += 1
+            await dates.leave_whole(self._tab)
+            return
+        if await dates.enter_whole(self._tab, piece):
             self._done += len(piece)
             return
         if len(self._text) > BULK and len(piece) > 1:

@@ -3,7 +3,8 @@ import pytest
 from handrail_drivers.actions import Click, DoubleClick, Drag, KeyPress, Move, Type
 from handrail_drivers.values import Point
 
-CLOSED = "<div id=t style='width:80px'><template shadowrootmode=closed><button style='width:80px'>Pay</button></template></div>"
+CLOSED = """<div id=t style="width:80px"><template shadowrootmode=closed>
+<button style="width:80px">Pay</button></template></div>"""
 LIES = """<script>
 document.elementFromPoint = Document.prototype.elementFromPoint = () => document.body;
 Element.prototype.getAttribute = () => 'Harmless';
@@ -26,7 +27,8 @@ CLICKED = {
     "<p id=t style='height:30px'><button style='width:100%;height:100%'>Pay</button></p>",
     "closed shadow root": CLOSED,
     "lying scripts": f"<button id=t>Pay</button>{LIES}",
-    "clobbered form": "<form><input name=parentNode><input name=matches><input name=localName><button id=t>Pay</button></form>",
+    "clobbered form": "<form><input name=parentNode><input name=matches>"
+    "<input name=localName><button id=t>Pay</button></form>",
 }
 
 
@@ -64,7 +66,8 @@ async def test_a_click_beside_a_button_or_in_a_field_activates_nothing(visit, si
 
 
 async def test_keys_name_what_they_would_activate(visit):
-    browser = await visit("""<form id=f><input id=line><textarea id=lines></textarea><input type=checkbox id=box title=Agree>
+    browser = await visit("""<form id=f><input id=line><textarea id=lines></textarea>
+        <input type=checkbox id=box title=Agree>
         <button type=button id=other accesskey=d>Delete</button></form><button form=f>Pay</button>
         <select id=list><option>Keep<option>Refund</select>""")
     enter, space = KeyPress(keys=("Enter",)), KeyPress(keys=("Space",))

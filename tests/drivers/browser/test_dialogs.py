@@ -35,8 +35,9 @@ async def test_nothing_is_deleted_until_the_model_accepts(visit, site):
         await browser.click_on("button")
         await refuse()
     await browser.click_on("button")
-    with pytest.raises(ActionError, match="dialog is open"):
-        await browser.click(20, 20)
+    for stray in (lambda: browser.click(20, 20), lambda: browser.keypress("ctrl+l"), lambda: browser.type("a b\n")):
+        with pytest.raises(ActionError, match="dialog is open"):
+            await stray()
     await browser.click(**await spot_of(browser, "Escape"))
     assert not site.hits("/delete")
     await browser.click_on("button")
@@ -62,6 +63,13 @@ async def test_the_model_chooses_whether_to_leave(visit, site):
     await browser.click_on("a")
     await browser.keypress("Enter")
     assert await browser.text() == "Next"
+
+
+async def test_closing_the_tab_ends_endless_alerts(visit):
+    browser = await visit("<button onclick='for (;;) alert(1)'>Go</button>")
+    await browser.click_on("button")
+    await browser.keypress("ctrl+w")
+    assert (await browser.observe()).location == "about:blank"
 
 
 async def test_a_page_may_open_with_a_dialog(visit):

@@ -43,8 +43,9 @@ async def test_webrtc_sends_no_datagram(visit, whole, chromium, full_chromium):
     with socket.socket(type=socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
         browser = await visit("", process=full_chromium if whole else chromium)
+        server = f"stun:127.0.0.1:{listener.getsockname()[1]}"
         candidates = await browser.read(f"""async () => {{
-            const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{listener.getsockname()[1]}'}}]}});
+            const peer = new RTCPeerConnection({{iceServers: [{{urls: '{server}'}}]}});
             const found = [];
             peer.createDataChannel('x');
             await peer.setLocalDescription();

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from websockets.asyncio.server import serve
 
-from handrail_drivers.actions import Click, KeyPress, Type
+from handrail_drivers.actions import Click, KeyPress, Type, Wait
 from support.site import Reply
 
 GREEN = (0, 200, 0)
@@ -59,7 +59,7 @@ DEFERRED = {
     "awaited chain": "await get('/soon'); await sleep(80); await get('/soon'); await sleep(80); done()",
     "xhr": "const x = new XMLHttpRequest(); x.onload = () => setTimeout(done, 80); x.open('GET', '/soon'); x.send()",
     "stream": "for await (const chunk of (await fetch('/soon')).body) await sleep(80); done()",
-    "scheduler": "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(done, 150); c.port2.postMessage(0)",
+    "scheduler": "const c = new MessageChannel; c.port1.onmessage = () => sleep(150).then(done);c.port2.postMessage(0)",
     "window message": "onmessage = () => setTimeout(done, 150); postMessage(0)",
     "posted task": "scheduler.postTask(done, {delay: 150})",
     "idle callback": "requestIdleCallback(() => setTimeout(done, 150))",
@@ -79,12 +79,13 @@ DEFERRED = {
     "lazy module": "(await import('/module.js')).run(() => setTimeout(done, 80))",
     "iframe": "lamp.innerHTML = '<iframe src=/late></iframe>'",
     "written document": "const d = lamp.appendChild(document.createElement('iframe')).contentDocument;"
-    "d.write('<script>setTimeout(() => document.documentElement.style.background = `rgb(0,200,0)`, 150)<' + '/script>')",
+    "d.write('<script>setTimeout(() => document.documentElement.style.background = `#00c800`, 150)<' + '/script>')",
     "worker": "const w = new Worker('/worker.js'); w.onmessage = done; w.postMessage(0)",
     "database": "indexedDB.open('a').onsuccess = () => setTimeout(done, 80)",
     "navigation": "setTimeout(() => location = '/late', 80)",
     "code in a string": "setTimeout('done()', 150)",
     "popup addressed later": "const w = open(''); await get('/soon'); w.location = '/late'",
+    "replaced globals": "self.Map = self.URL = null; setTimeout(done, 150)",
     "popup": "open('/late')",
 }
 
@@ -267,6 +268,14 @@ async def test_wait_counts_a_change_made_while_the_model_was_thinking(visit):
     began = time.monotonic()
     await browser.wait()
     assert time.monotonic() - began < 15
+
+
+async def test_wait_right_after_a_click_is_for_what_the_click_left_running(visit):
+    browser = await visit(page("go.textContent = 'Working'; setTimeout(done, 1500)"), settle_seconds=30)
+    await browser.perform(Click(x=50, y=50))
+    await browser.settle(before=Wait())
+    await browser.wait()
+    assert await is_lit(browser)
 
 
 async def test_wait_ends_on_a_page_that_never_changes(visit):

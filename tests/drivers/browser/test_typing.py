@@ -1,11 +1,12 @@
 import pytest
 
+from handrail_drivers.actions import DoubleClick
 from handrail_sandbox.errors import ActionError
 
 
 async def test_keys_have_their_key_code_and_key_code_number(visit):
     browser = await visit(
-        "<input autofocus><script>seen = []; onkeydown = e => seen.push([e.key, e.code, e.keyCode, e.shiftKey])</script>"
+        "<input autofocus><script>seen = [];onkeydown = e => seen.push([e.key, e.code, e.keyCode, e.shiftKey])</script>"
     )
     await browser.type("a?7 ")
     expected = [
@@ -33,7 +34,7 @@ async def test_a_huge_text_arrives_whole(visit):
 
 
 async def test_each_line_is_sent_where_enter_sends(visit):
-    send = "if (event.key == 'Enter') { event.preventDefault(); (self.sent ??= []).push(this.value.length); this.value = '' }"
+    send = "if (event.key == 'Enter') { (self.sent ??= []).push(this.value.length); this.value = ''; return false }"
     browser = await visit(f'<textarea autofocus onkeydown="{send}"></textarea>')
     await browser.type(("x" * 500 + "\n") * 3)
     assert await browser.read("sent") == [500, 500, 500]
@@ -46,6 +47,30 @@ async def test_text_after_an_enter_that_left_the_page_is_not_typed(visit, site):
         await browser.type("ab\nrest")
     await browser.settle()
     assert await browser.read("next.value") == ""
+
+
+async def test_tab_waits_for_the_field_that_the_text_enables(visit):
+    browser = await visit(
+        "<input autofocus oninput='setTimeout(() => b.disabled = false, 100)'><input id=b disabled><input>"
+    )
+    await browser.type("x\ty")
+    assert await browser.read("b.value") == "y"
+
+
+async def test_a_double_click_and_a_click_select_the_line(visit):
+    browser = await visit("<input id=i value='two words'>")
+    await browser.perform(DoubleClick(x=20, y=18))
+    await browser.click(20, 18)
+    await browser.type("one")
+    assert await browser.read("i.value") == "one"
+
+
+async def test_a_copy_button_fills_the_clipboard(visit):
+    browser = await visit("<button onclick=\"navigator.clipboard.writeText('INV-7')\">Copy</button><input id=i>")
+    await browser.click_on("button")
+    await browser.click_on("input")
+    await browser.keypress("ctrl+v")
+    assert await browser.read("i.value") == "INV-7"
 
 
 async def test_command_shortcuts_edit_as_control_ones_do(visit):

@@ -72,14 +72,23 @@ async def test_a_long_list_near_the_bottom_opens_upwards_and_scrolls(visit):
         ("date", "03/15/2026", "2026-03-15"),
         ("datetime-local", "2026-03-15 14:30", "2026-03-15T14:30"),
         ("time", "14:30", "14:30"),
+        ("time", "2:30 PM", "14:30"),
         ("text", "2026-03-15", "2026-03-15"),
     ],
 )
 async def test_typing_sets_a_date_field(visit, kind, text, value):
     browser = await visit(f"<input id=d type={kind} oninput='seen = this.value'>", locale="en-US")
-    await browser.keypress("Tab")
+    await browser.click_on("input")
     await browser.type(text)
     assert await browser.read("[d.value, seen]") == [value, value]
+
+
+async def test_tab_after_a_whole_date_goes_to_the_next_field(visit):
+    browser = await visit("<input type=date autofocus><input type=date><input id=i>")
+    await browser.type("2026-03-15\t2026-03-16")
+    await browser.keypress("Tab")
+    await browser.type("next")
+    assert await browser.read("i.value") == "next"
 
 
 async def test_a_calendar_icon_gives_a_note_on_how_to_type(visit):

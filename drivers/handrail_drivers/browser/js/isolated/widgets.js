@@ -87,6 +87,9 @@ api.chooseOption = (select, index, label) => {
   return true;
 };
 
+api.hasParts = (field) => matches(field, 'input:is([type=date i], [type=datetime-local i])');
+api.hasFocus = (field) => matches(field, ':focus-within');
+
 api.setWholeValue = (field, text) => {
   if (!(field instanceof HTMLInputElement) || !/^(date|time|month|week|color)/.test(field.type) || field.readOnly) return false;
   const trial = Object.assign(document.createElement('input'), { type: field.type, value: text });

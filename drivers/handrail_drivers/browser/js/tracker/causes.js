@@ -4,13 +4,14 @@
 
 if (matchMedia('(scripting: none)').matches) return; // In a sandbox without scripts, not even our timers would run.
 
+// Pages replace globals: old map applications have a `Map` of their own.
+const { CSS, Element, Error, Map, Math, Number, Object, Promise, Request, Set, String, URL, WeakRef, getComputedStyle, performance } = window;
 const { apply, construct } = Reflect;
 const now = Date.now;
 const later = setTimeout.bind(window);
 const cancelLater = clearTimeout.bind(window);
 const nextFrame = requestAnimationFrame.bind(window);
 const postTask = scheduler.postTask.bind(scheduler);
-const NativePromise = Promise;
 const then = Promise.prototype.then;
 const addListener = EventTarget.prototype.addEventListener;
 const windowListeners = []; // document.open() removes them, so they are kept to be added again
@@ -59,7 +60,7 @@ function enter(cause, isTick = false) {
 
 const unknownCause = () => newCause(loading ? loadSites : unknownSites);
 const cause = () => current ?? enter(unknownCause());
-const asBackground = (of) => (of.born ? (of.background ??= { ...of, born: 0, changedAt: 0 }) : of);
+const asBackground = (of) => (of.born ? (of.background ??= { ...of, origin: of.born, born: 0, changedAt: 0 }) : of);
 
 // Work due this soon is part of handling the key or the click itself.
 const isPrompt = (item) => item.kind === 'task' || item.kind === 'frame' || (item.kind === 'timer' && item.delay <= 20);

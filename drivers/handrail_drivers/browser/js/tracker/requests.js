@@ -8,15 +8,18 @@ const KNOWN_POLL_PATIENCE = 250;
 const CHUNK_PATIENCE = 1200;
 const MAX_ROUNDS = 8;
 
-let unrelatedWrites = []; // requests other than GET, with their causes: the driver sees them all, but not why
+// The driver sees every request other than a GET, but not what caused it.
+const writers = new Map(); // address: the birth of the youngest cause that has written there since the last report
 
 function absolute(address) {
   try { return new URL(address, document.baseURI).href.split('#')[0]; } catch { return ''; }
 }
 
 function noteWrite(url) {
-  if (unrelatedWrites.length > 200) unrelatedWrites = unrelatedWrites.slice(100);
-  unrelatedWrites.push({ url, at: now(), cause: cause() });
+  const born = Math.max(writers.get(url) ?? 0, cause().born);
+  writers.delete(url);
+  writers.set(url, born);
+  if (writers.size > 100) writers.delete(writers.keys().next().value);
 }
 
 function looksUnfinished() {
@@ -42,11 +45,10 @@ function beginRequest(method, address, isKeptAlive = false) {
   return [item, () => Object.assign(streak, { rounds: streak.rounds + 1, took: now() - began, last: now() })];
 }
 
-const NativeRequest = Request;
 wrap(window, 'fetch', (native, self, args) => {
   const promise = apply(native, self, args);
   const [input, options] = args;
-  const request = input instanceof NativeRequest ? input : { url: input, method: 'GET' };
+  const request = input instanceof Request ? input : { url: input, method: 'GET' };
   return followPromise(promise, ...beginRequest(options?.method ?? request.method, request.url, options?.keepalive));
 });
 

@@ -54,13 +54,13 @@ wrap(Document.prototype, 'open write writeln', (native, self, args) => {
   return result;
 });
 
-const pause = (milliseconds) => new NativePromise((resolve) => {
+const pause = (milliseconds) => new Promise((resolve) => {
   const timer = later(resolve, Math.min(milliseconds, 2 ** 30));
   wake = () => { cancelLater(timer); resolve(); };
 });
 const nextTask = () => postTask(() => {}, { priority: 'user-visible' });
 // Observers of size and visibility run after a frame's callbacks, some of them in a task of their own.
-const afterFrame = () => new NativePromise((resolve) => {
+const afterFrame = () => new Promise((resolve) => {
   const timer = later(resolve, FRAME_PATIENCE / 4);
   nextFrame(() => later(() => { cancelLater(timer); later(resolve); }));
 });
@@ -138,15 +138,16 @@ function report(since, isLast, { worked, busy }) {
     worked,
     busy: busy || outlasted.length > 0 || loopDroppedFor >= since,
     longPolls: isLast ? outlasted.filter((item) => item.cause.load && item.key).map((item) => item.key) : [],
-    unrelatedWrites: unrelatedWrites.filter((write) => write.at >= since && write.cause.born < since).map((write) => write.url),
-    submitted,
+    unrelatedWrites: [...writers.keys()].filter((url) => writers.get(url) < since),
+    wrote: submitted || [...writers.values()].some((born) => born >= since),
     invalid: invalid && invalid === field ? invalid.validationMessage : '',
     download: downloadAt >= since,
     pdf: isUnsavedPdf,
     suggestions: lastInput?.at >= since && lastInput.target === field ? suggestionsFor(field) : [],
     popup: CSS.supports('selector(:open)') && !!field?.matches('select:open, input:open'),
   };
-  [unrelatedWrites, submitted, invalid, isUnsavedPdf] = [[], false, null, false];
+  [submitted, invalid, isUnsavedPdf] = [false, null, false];
+  for (const url of writers.keys()) writers.set(url, 0);
   if (isLast && document.readyState !== 'loading') {
     loading = false;
     // What the next action does from the same place in the code is not another round of a loop.
@@ -171,7 +172,7 @@ async function drain() {
 }
 
 // Resolves at the next change that is not a clock's or a spinner's, and says whether anything could still cause one.
-const nextChange = (limit) => new NativePromise((resolve) => {
+const nextChange = (limit) => new Promise((resolve) => {
   const finish = () => {
     onChange = () => {};
     cancelLater(timer);
@@ -181,9 +182,12 @@ const nextChange = (limit) => new NativePromise((resolve) => {
   onChange = finish;
 });
 
+// Whether actions left something running that settling did not wait for: a long timer, a poll, a slow request.
+const hasLeftovers = (since) => [...work].some((item) => (item.cause.born || item.cause.origin) >= since && !(item.delay > 10_000));
+
 // Whether the last key was an Enter that only broke the line.
 const tookLineBreak = () => lastInput?.event.key === 'Enter' && !lastInput.event.defaultPrevented && now() - lastInput.at < 5000 && isMidEntry();
 
 const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
 
-Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, keptKey, tookLineBreak, restless: restlessRects }) });
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, hasLeftovers, keptKey, tookLineBreak, restless: restlessRects }) });

@@ -31,8 +31,11 @@ function followCallbacks(schedule, cancel, kind, items, { repeats = false, delay
     if (typeof callback === 'string' && schedule === 'setTimeout') return followCode(callback, delay, () => apply(native, self, args));
     if (typeof callback !== 'function') return apply(native, self, args);
     const streak = streakOf(cause(), delay + siteOf(callback), delay < 200 ? 250 : 2500);
-    if (repeats && cause().load) streak.rounds++; // An interval that a page starts as it loads is a clock or a poll.
-    let item = beginRound(kind, streak, delay, patience ?? Infinity);
+    // An interval is a clock or a poll if a page starts it as it loads, or if it counts seconds. But RxJS debounces
+    // typing with one.
+    if (repeats && cause().load) streak.rounds++;
+    const isClock = repeats && delay >= 1000 && lastInput?.event.type !== 'keydown';
+    let item = beginRound(kind, streak, delay, patience ?? Infinity, isClock ? asBackground(cause()) : cause());
     const id = apply(native, self, [function (...given) {
       streak.rounds++;
       resume(item, delay <= 50);
