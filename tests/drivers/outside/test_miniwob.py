@@ -193,7 +193,7 @@ async def _(task):
 
 @solves("draw-line")
 async def _(task):
-    x, y = await task.at("#circ")
+    x, y = await task.at("#circ", 0.25, 0.25)  # The task measures from the corner of the dot, not its centre.
     right, down = (25, 0) if "horizontal" in task.query else (0, 25)
     await task.browser.drag((x - right, y - down), (x, y), (x + right, y + down))
     await task.submit()
