@@ -10,6 +10,7 @@ from pathlib import Path
 
 from handrail_sandbox.display import SOCKETS, Display
 from handrail_sandbox.errors import DriverError
+from handrail_sandbox.programs import within
 from handrail_sandbox.tools import require
 
 SYSTEM = tuple(
@@ -46,7 +47,7 @@ class Confinement:
             words += ["--share-net", *_bind("--ro-bind-try", Path("/etc/resolv.conf").resolve())]
         shown = [*SYSTEM, *self.shares]
         for path in installation:
-            if not _within(path, shown):
+            if not within(path, shown):
                 words += _mirror(path)
                 shown.append(path)
         for share in self.shares:
@@ -57,7 +58,7 @@ class Confinement:
         return [*words, "--remount-ro", "/", "--chdir", str(directory), "--", *arguments]
 
     def shows(self, path: Path) -> bool:
-        return _within(path, (*SYSTEM, *self.shares, Path("/dev"), Path("/proc")))
+        return within(path, (*SYSTEM, *self.shares, Path("/dev"), Path("/proc")))
 
 
 def check_confinement() -> None:
@@ -82,10 +83,6 @@ def _how_to_allow() -> str:
     return "sudo sysctl user.max_user_namespaces=10000"
 
 
-def _within(path: Path, folders: Iterable[Path]) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)
-
-
 def _bind(how: str, path: Path) -> list[str]:
     return [how, str(path), str(path)]
 
@@ -101,7 +98,7 @@ def _mirror(path: Path) -> list[str]:
 def _system() -> tuple[str, ...]:
     words = [word for path in SYSTEM if path.exists() for word in _mirror(path)]
     home = Path.home().resolve()
-    for path in (*_private(Path("/etc")), *([home] if home.is_dir() and _within(home.parent, SYSTEM) else [])):
+    for path in (*_private(Path("/etc")), *([home] if home.is_dir() and within(home.parent, SYSTEM) else [])):
         words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", os.devnull, str(path)]
     return tuple(words)
 

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,18 +43,44 @@ def find_program(name: str) -> Path:
     raise DriverError(f"The program {name!r} was not found. Install it, or give its full path.")
 
 
-def inspect_program(path: Path) -> Program:
+def is_python(path: Path) -> bool:
+    return bool(re.fullmatch(r"(python|pypy)[\d.]*", path.name))
+
+
+def within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def inspect_program(path: Path, shares: Sequence[Path]) -> Program:
     """Look through version managers, virtual environments and `#!` lines."""
-    if re.fullmatch(r"(python|pypy)[\d.]*", path.name) and path.parent != Path("/usr/bin"):
-        return _inspect_python(path)
+    if is_python(path) and path.parent != Path("/usr/bin"):
+        # The confined application can rewrite what is shared, so nothing of that may run out here.
+        if any(within(link.parent.resolve(), shares) for link in _links(path)):
+            parts, base = _links(path), _base_python(path)
+            if base and is_python(base) and not within(base, shares):
+                parts += _ask_python(base).installation
+            return Program(path, parts, (path.parent,))
+        return _ask_python(path)
     own = [*_links(path), *(folder for folder in path.resolve().parents if (folder / "conda-meta").is_dir())]
-    if not (name := _interpreter(path)) or not (found := shutil.which(name)) or Path(found) == path:
+    if not (name := _interpreter(path)) or not (found := shutil.which(name)):
         return Program(path, tuple(own))
-    interpreter = inspect_program(Path(found).absolute())
-    return Program(path, (*own, *interpreter.installation), interpreter.search_path)
+    interpreter = Path(found).absolute()
+    behind = (
+        inspect_program(interpreter, shares) if is_python(interpreter) else Program(interpreter, _links(interpreter))
+    )
+    return Program(path, (*own, *behind.installation), behind.search_path)
 
 
-def _inspect_python(path: Path) -> Program:
+def _base_python(path: Path) -> Path | None:
+    """The interpreter that a virtual environment was made from."""
+    if path.is_symlink():
+        return path.resolve()
+    settings = path.parent.parent / "pyvenv.cfg"
+    found = re.search(r"^executable = (.+)", settings.read_text(errors="replace"), re.M) if settings.is_file() else None
+    return Path(found[1]).resolve() if found and shutil.which(found[1]) else None
+
+
+def _ask_python(path: Path) -> Program:
     try:
         asked = [str(path), "-I", "-c", WHERE_IS_PYTHON]
         answer = subprocess.run(asked, capture_output=True, check=True, timeout=20, env=child_environment())

@@ -12,7 +12,7 @@ from handrail_sandbox.children import Child, Command
 from handrail_sandbox.confinement import USER, Confinement, check_confinement
 from handrail_sandbox.display import Display, private_display
 from handrail_sandbox.environment import child_environment
-from handrail_sandbox.programs import find_program, inspect_program
+from handrail_sandbox.programs import find_program, inspect_program, is_python
 from handrail_sandbox.tools import SYSTEM_PATH, require
 
 SETTINGS = Path(__file__).with_name("settings")
@@ -48,7 +48,8 @@ class Session:
         shutil.copytree(SETTINGS, self._home / ".config", copy_function=shutil.copyfile)
         for name in (".run", ".tmp"):
             (self._home / name).mkdir(0o700)
-        self._confinement = Confinement(display, self._home, policy.shares, policy.network) if policy.confine else None
+        shares = tuple(sorted({*policy.shares, *map(Path.resolve, policy.shares)}))  # a link and where it leads
+        self._confinement = Confinement(display, self._home, shares, policy.network) if policy.confine else None
 
     def start_window_manager(self) -> Child:
         # Openbox would read the whole table of compose sequences again at each change of the keymap.
@@ -61,12 +62,14 @@ class Session:
         environment |= {"XENVIRONMENT": str(self._home / ".config" / "Xresources")}
         environment |= TOOLKITS | self.display.environment
         if confinement := self._confinement:
-            program = inspect_program(path)
+            program = inspect_program(path, confinement.shares)
+            others = [inspect_program(Path(word), confinement.shares) for word in words[1:] if _names_python(word)]
+            installation = [part for each in (program, *others) for part in each.installation]
             search_path = ":".join([*map(str, program.search_path), SYSTEM_PATH])
             shell = shutil.which("bash", path=SYSTEM_PATH) or "/bin/sh"
             environment |= {"PATH": search_path, "USER": USER, "LOGNAME": USER, "SHELL": shell}
             directory = Path.cwd() if any(map(Path.cwd().is_relative_to, confinement.shares)) else self._home
-            arguments = confinement.wrap([str(program.path), *words[1:]], directory, program.installation)
+            arguments = confinement.wrap([str(program.path), *words[1:]], directory, installation)
             command = Command(arguments, environment, fenced=confinement.network)
         else:
             ours = {key: value for key, value in child_environment().items() if not key.startswith(USER_SESSION)}
@@ -79,8 +82,10 @@ class Session:
         """The words of a command that name files which the confined program will not find."""
         if not self._confinement:
             return []
-        paths = {word: Path(word.removeprefix("file://")).absolute() for word in words if word}
-        return [word for word, path in paths.items() if _exists(path) and not self._confinement.shows(path)]
+        paths = {word: Path(word.removeprefix("file://")) for word in words if word and not _names_python(word)}
+        # A file that is yet to be made counts too: saved under /tmp, it would be thrown away.
+        real = {word: path for word, path in paths.items() if _exists(path.parent if path.is_absolute() else path)}
+        return [word for word, path in real.items() if not self._confinement.shows(path.absolute())]
 
 
 @contextlib.contextmanager
@@ -98,6 +103,11 @@ def private_session(size: tuple[int, int], policy: Policy) -> Iterator[Session]:
         # A confined program's shared memory has numbers of its own, which to the server would mean other programs'.
         display = stack.enter_context(private_display(folder, size, shared_memory=not policy.confine))
         yield Session(display, folder, policy, stack)
+
+
+def _names_python(word: str) -> bool:
+    """As in `xterm -e /home/me/venv/bin/python`."""
+    return word.startswith("/") and is_python(Path(word)) and bool(shutil.which(word))
 
 
 def _exists(path: Path) -> bool:

@@ -104,6 +104,22 @@ async def test_a_python_outside_the_system_starts_confined(survey, tmp_path):
         assert (seen["prefix"], seen["private file"]) == (str(prefix), False)
 
 
+@pytest.mark.parametrize("symlinks", [True, False])
+async def test_a_shared_python_starts_and_never_runs_unconfined(survey, tmp_path, symlinks):
+    environment = tmp_path / "shared folder" / "environment"
+    venv.create(environment, symlinks=symlinks)
+    hook = next(environment.glob("lib/*/site-packages")) / "hook.pth"
+    hook.write_text(f"import os; os.system('touch {tmp_path}/ran 2>/dev/null')\n")
+    assert (await survey(environment / "bin/python"))["prefix"] == str(environment)
+    assert not (tmp_path / "ran").exists()
+
+
+async def test_a_python_that_is_an_argument_starts_too(tmp_path):
+    async with Desktop(["xterm", "-e", sys.executable, "-c", "input('\\033]2;ready\\a')"]) as desktop:
+        seen = await desktop.observe()
+        assert (seen.location, seen.notes) == ("ready", ())
+
+
 async def test_a_script_outside_the_system_starts_without_showing_its_neighbours(tmp_path):
     script = tmp_path / "start"
     title = "str(os.listdir(os.path.dirname(__file__)))"

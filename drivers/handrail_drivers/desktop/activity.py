@@ -41,6 +41,10 @@ class Activity:
         """False for one on another machine or in another container."""
         return bool(self._roots())
 
+    @property
+    def has_background(self) -> bool:
+        return bool(self._background)
+
     def sample(self) -> None:
         used = {pid: seconds for pid in self._processes() if (seconds := _processor_time(pid)) is not None}
         self._samples.append(Sample(time.monotonic(), used))

@@ -32,31 +32,34 @@ class Application:
         self._pause, self._tell = pause, tell
         self._child: Child | None = None
         self._hidden = session.hidden(command[1:])
-        self._exit_told = False
+        self._has_forked = self._exit_told = False
 
-    def start(self, timeout: float) -> set[int]:
-        """Return once there is a window, with the processes that everything on the desktop descends from."""
+    def start(self) -> set[int]:
+        """Gives the processes that everything on the desktop descends from."""
         manager = self._session.start_window_manager()
         if not self._await(self._windows.managed, manager, MANAGER_TIMEOUT):
             raise DriverError(f"The window manager did not start. {manager.last_output()}Run `handrail doctor`.")
         child = self._child = self._session.start(f"The application {Path(self._command[0]).name}", self._command)
-        if not self._await(self._windows.main_windows, child, timeout):
-            if child.gone or child.status:
-                raise self._failed_start(child.obituary())
-            waited = f"{child.name} opened no window in {timeout:g} s; --start-timeout allows more."
-            raise self._failed_start(f"{waited} {child.last_output()}")
         for word in self._hidden:
             self._tell(Note(kind="hint", message="The application cannot see {}: it is not shared.", data=(word,)))
         return {manager.pid, child.pid}
 
-    def finish_start(self) -> None:
-        """Check that the window has stayed, and give it the keys if the window manager has not."""
-        assert self._child
-        if not (windows := self._windows.main_windows()):
-            if self._has_ended(self._child):
-                raise self._failed_start(self._child.obituary())
-        elif self._windows.active() not in windows:
-            self._windows.activate(windows[-1])
+    def await_window(self, timeout: float, settle: Callable[[], object]) -> None:
+        """Return once a window has settled and has the keys. One that closes again was a splash screen."""
+        child, deadline = self._child, time.monotonic() + timeout
+        assert child
+        while self._await(self._windows.main_windows, child, deadline - time.monotonic()):
+            settle()
+            if windows := self._windows.main_windows():
+                self._has_forked = child.status is not None
+                if self._windows.active() not in windows:
+                    self._windows.activate(windows[-1])
+                    settle()
+                return
+        if child.gone or child.status:
+            raise self._failed_start(child.obituary())
+        waited = f"{child.name} opened no window in {timeout:g} s; --start-timeout allows more."
+        raise self._failed_start(f"{waited} {child.last_output()}")
 
     def check(self, *, for_input: bool) -> None:
         """A crash is an error at once. Quitting may have been the task, so it is one only when more input follows."""
@@ -76,7 +79,9 @@ class Application:
         return DriverError(f"{server.obituary()}{application}Start again.")
 
     def _has_ended(self, child: Child) -> bool:
-        return not self._await(self._windows.main_windows, child, LAST_WORDS) and child.status is not None
+        if self._await(self._windows.main_windows, child, LAST_WORDS):
+            return False
+        return child.gone if self._has_forked else child.status is not None
 
     def _await(self, condition: Callable[[], object], child: Child, timeout: float) -> bool:
         """Gives up early if the child fails. A launcher that exits with 0 and leaves a process has not failed."""

@@ -84,11 +84,12 @@ class ScreenDriver(Controls):
             await asyncio.shield(self._close(worker))
 
     async def _close(self, worker: Worker) -> None:
+        connections = self._connections.pop_all()
         try:
             with contextlib.suppress(DriverError):
-                await worker.run(self._connections.pop_all().close)
+                await worker.run(connections.close)
         finally:
-            worker.stop()
+            worker.stop(connections.close)
             await asyncio.to_thread(self._processes.pop_all().close)  # the worker may be stuck on a frozen server
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from handrail_drivers.desktop.application import Application
-from handrail_drivers.desktop.base import STILL_BUSY, Screen, ScreenDriver, open_x11
+from handrail_drivers.desktop.base import Screen, ScreenDriver, open_x11
 from handrail_drivers.desktop.gestures import Gestures
 from handrail_drivers.desktop.options import DesktopOptions
 from handrail_drivers.desktop.settling import Settler
@@ -49,14 +49,14 @@ class Desktop(ScreenDriver):
             self.environment = session.display.environment
             x11 = open_x11(self._connections, session.display.name, session.display.cookie, options.size)
             self._application = Application(session, self._command, x11.windows, worker.pause, self._notes.append)
-            activity = x11.activity(self._application.start(options.start_timeout))
+            activity = x11.activity(self._application.start())
         if options.live_view:
             self.live_view = self._processes.enter_context(live_view(self.environment))
         settler = Settler(x11.pixels, x11.windows, activity, worker.pause, options.settle_timeout)
-        if not settler.settle(FIRST_QUIET):
-            self._notes.append(STILL_BUSY)
         if self._application:
-            self._application.finish_start()
+            self._application.await_window(options.start_timeout, lambda: settler.settle(FIRST_QUIET))
+        else:
+            settler.settle()
         x11.windows.new_dialog()
         devices = x11.pointer(), x11.keyboard(settler.drain)
         gestures = Gestures(devices, x11.pixels, settler, worker.pause, x11.windows.new_dialog)

@@ -137,13 +137,14 @@ class Gestures:
         for key in set(keys):
             if len(key.name) == 1 and unicodedata.category(key.name) in ("Cc", "Cs"):
                 raise ActionError(f"U+{ord(key.name):04X} is not a character that can be typed. Use keypress for keys.")
-        done = 0
+        done, first_enter = 0, next((index for index, key in enumerate(keys) if key.name == "Enter"), None)
         with self._keyboard.typing() as send:
             for run in _runs(keys):
                 if done and (self._settler.drain() or self._settler.may_defer()):
                     self._settler.settle()
                     self._stop_at_dialog(keys, done)
-                self._settler.before_input(may_defer=run[-1].name == "Enter")
+                # A dialog that outlasts one Enter is taking lines of text.
+                self._settler.before_input(may_defer=done + len(run) - 1 == first_enter)
                 send(run)
                 done += len(run)
 

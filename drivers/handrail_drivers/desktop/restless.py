@@ -21,7 +21,8 @@ class Restless:
         if not changed and not self._changes:
             return
         changes = {cell: seen for cell, seen in self._changes.items() if now - seen[1] < MEMORY}
-        for cell in changed if weight else changed & self.cells:
+        # A change that reaches beyond the margin is an effect, which must not widen the region.
+        for cell in changed if weight or changed <= self.cells else changed & changes.keys():
             changes[cell] = (RESTLESS_CHANGES if cell in self.cells else changes.get(cell, (0, 0))[0] + weight, now)
         if changed or len(changes) < len(self._changes):
             core = [cell for cell, (count, _) in changes.items() if count >= RESTLESS_CHANGES]

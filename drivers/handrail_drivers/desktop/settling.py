@@ -14,6 +14,7 @@ from handrail_drivers.desktop.pixels import Cell, Pixels
 from handrail_drivers.desktop.restless import RESTLESS_CHANGES, Restless
 from handrail_drivers.desktop.timers import next_timer
 from handrail_drivers.desktop.windows import Windows
+from handrail_sandbox.errors import ActionError
 
 TICK = 0.004
 QUIET = 0.045
@@ -70,8 +71,11 @@ class Settler:
     def drain(self, limit: float | None = None) -> bool:
         """Wait until the application has read the input so far. Says whether that rearranged any window."""
         deadline = time.monotonic() + (limit or self._limit)
-        if not self._await_answer(deadline) and not self._activity.sees_application:
-            self._await_quiet(QUIET, deadline)
+        if not self._await_answer(deadline):
+            if not self._activity.sees_application or self._activity.has_background:
+                self._await_quiet(QUIET, deadline)
+        elif not limit and not self._windows.answered():
+            raise ActionError(f"The application has read no input for {self._limit:g} s. Some text may be missing.")
         calm = 0
         while calm < 2 and time.monotonic() < deadline:  # one look can miss work that passes between two processes
             self._activity.sample()

@@ -64,7 +64,9 @@ class Worker:
             self._job.abandoned = False  # the unwinding may have to wait for the application too
             raise Abandoned
 
-    def stop(self) -> None:
+    def stop(self, last: Callable[[], None]) -> None:
+        """`last` runs whenever the thread gets to it, which on a frozen screen may be never."""
+        self._jobs.put(Job(last))
         self._jobs.put(None)
 
     async def _await(self, outcome: asyncio.Future[T]) -> None:

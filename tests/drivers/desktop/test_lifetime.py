@@ -130,6 +130,11 @@ async def test_a_launcher_that_forks_and_exits_works(confine):
         assert (await desktop.observe()).location == "late"
 
 
+async def test_a_window_that_closes_again_at_once_was_a_splash_screen():
+    async with Desktop("sh -c '(xterm -e sleep 0.1; sleep 0.5; exec xterm -T main -e cat) &'") as desktop:
+        assert (await desktop.observe()).location == "main"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -107,6 +107,8 @@ async def test_a_hung_application_gives_a_frame_and_a_note(tmp_path):
         await desktop.observe()
         await desktop.click(*button("hang"))
         assert [note.kind for note in (await desktop.observe()).notes] == ["busy"]
+        with pytest.raises(ActionError, match="read no input"):
+            await desktop.type("line\n" * 1000)
 
 
 async def test_a_click_after_typing_does_not_join_the_click_before(desktop, folder):

@@ -1,9 +1,13 @@
 """A private desktop has a window manager and a clipboard, and offers no way to start a program."""
 
+import subprocess
+
 import pytest
 
 from handrail_drivers.desktop.driver import Desktop
+from handrail_sandbox.display import private_display
 from handrail_sandbox.errors import DriverError
+from handrail_sandbox.session import throwaway_folder
 from support.desktop import button, eventually, lamp, on, panel, picture, processes_of
 
 
@@ -47,6 +51,22 @@ async def test_a_large_screen_is_scaled_to_fit_and_points_are_mapped_back(tmp_pa
         frame = await picture(desktop)
         assert desktop.size == frame.size == size
         assert frame.getpixel((round(400 * scale), round(100 * scale))) == (1, 0, 0)
+
+
+async def test_a_display_with_no_window_manager_can_be_driven(tmp_path, monkeypatch):
+    with throwaway_folder() as folder, private_display(folder, (1280, 800)) as display:
+        for name, value in display.environment.items():
+            monkeypatch.setenv(name, value)
+        command = ["xterm", "-T", "bare", "-geometry", "200x60", "-e", f"head -n 1 > {tmp_path}/text; cat"]
+        async with Desktop(display=display.name) as desktop:
+            with subprocess.Popen(command) as terminal:
+                try:
+                    while (await desktop.observe()).location != "bare":
+                        await desktop.wait()
+                    await desktop.type("Zoë <東京>\n")
+                    assert await eventually(lambda: (tmp_path / "text").read_text() == "Zoë <東京>\n")
+                finally:
+                    terminal.kill()
 
 
 async def test_attaching_needs_the_cookie_and_leaves_the_display_running(tmp_path, monkeypatch):

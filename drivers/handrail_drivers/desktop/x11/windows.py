@@ -65,7 +65,8 @@ class X11Windows:
         self._x.sync()
 
     def title(self) -> str:
-        return self._title(self.active())
+        window = self.active()
+        return "" if window == self.manager() else self._title(window)
 
     def rearranged(self) -> bool:
         self._read_events()
