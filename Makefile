@@ -17,7 +17,7 @@ lint: .venv/.dev  ## ruff, mypy and import-linter
 	$(BIN)/lint-imports
 
 bench: install-dev  ## Every benchmark; run nothing beside it
-	set -e; for name in loop_turn browser_step desktop_step; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in loop_turn browser_step desktop_step replay_rows scale; do $(BIN)/python benchmarks/$$name.py; done
 
 install: .venv/.run
 	@scripts/install-system scripts/packages-run.txt
@@ -25,6 +25,7 @@ install: .venv/.run
 install-dev: .venv/.dev
 	@scripts/install-system scripts/packages-run.txt scripts/packages-test.txt
 	@command -v npm >/dev/null || echo nodejs npm | scripts/install-system -
+	@scripts/install-temporal
 	@tests/drivers/outside/widgets/build.sh
 
 $(BIN)/pip:
@@ -40,6 +41,6 @@ $(BIN)/pip:
 # Only the pages of MiniWoB++ are used, so its dependencies are left out.
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Handrail and the Python packages for its tests in .venv"
-	@$(PIP) --editable '.[dev,host]'
+	@$(PIP) --editable '.[dev,host,mcp,temporal]'
 	@$(PIP) --no-deps miniwob
 	@touch $@ .venv/.run

@@ -8,7 +8,7 @@ import handrail
 from handrail_drivers.browser.options import BrowserOptions
 from handrail_drivers.desktop.options import DesktopOptions
 from handrail_drivers.host.options import HostOptions
-from handrail_drivers.options import Options
+from handrail_drivers.options import ScreenOptions
 from handrail_sandbox.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     AnyDriver = Browser | Desktop | Host
 
-OPTIONS: dict[str, type[Options]] = {"browser": BrowserOptions, "desktop": DesktopOptions, "host": HostOptions}
+OPTIONS: dict[str, type[ScreenOptions]] = {"browser": BrowserOptions, "desktop": DesktopOptions, "host": HostOptions}
 _NAMED_BY = {"url": "browser", "attach": "browser", "app": "desktop", "display": "desktop", "host": "host"}
 
 

@@ -110,11 +110,14 @@ class SecretOptions(Options):
     unmasked_secrets: bool = Field(False, description="Allow secrets on a desktop, where frames may show them.")
 
 
-class ApprovalOptions(Options):
+class ConfirmOptions(Options):
     approve: Approve = Field("ask", description="Which safety checks pass without a person: none, routine or all.")
     confirm: Annotated[Texts, AfterValidator(_patterns)] = Field(
         (), description="Always ask before activating a control whose name matches this regular expression."
     )
+
+
+class ApprovalOptions(ConfirmOptions):
     wait_approval: float = Field(0, ge=0, description="Seconds to wait for `handrail approve` or `handrail decline`.")
 
 

@@ -129,7 +129,7 @@ class Run:
         screen = Screen(setup.driver, journal, setup.secrets)
         approvals = Approvals(options, setup.approver, screen, journal, limits)
         executor = Executor(
-            screen, journal, Gate(options.confirm, approvals) if options.confirm else None, limits.check_time
+            screen, journal, Gate(options.confirm, approvals.require) if options.confirm else None, limits.check_time
         )
         return Loop(
             screen=screen,

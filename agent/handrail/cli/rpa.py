@@ -12,6 +12,7 @@ from handrail.cli.agents import SCREEN_PANELS, RunName, Variables, read_variable
 from handrail.cli.ending import AsJson, errors_explained, print_json
 from handrail.cli.flags import Given, with_flags
 from handrail.cli.runs import store_flags
+from handrail.cli.servers import require_extra
 from handrail.rpa.options import BatchOptions, DataOptions, TemporalOptions
 from handrail_drivers.options import ScreenOptions
 
@@ -25,6 +26,7 @@ def compile(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SCRIPT", help="The YAML file to write.")],
     expect: Annotated[str | None, typer.Option(metavar="TEXT", help="The text that shows that a row is done.")] = None,
     check_command: Annotated[str | None, typer.Option(metavar="TEXT", help="A command that exits with 0 then.")] = None,
+    var: Variables = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a script that exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -32,7 +34,8 @@ def compile(
     from handrail.terminal import console
 
     with errors_explained(as_json):
-        script = handrail.compile_run(run, output, expect=expect, check_command=check_command, force=force, **given)
+        given |= {"expect": expect, "check_command": check_command, "force": force}
+        script = handrail.compile_run(run, output, variables=read_variables(var), **given)
     if as_json:
         print_json({"status": "completed", "script": output, "steps": len(script.steps), "variables": script.variables})
     console.print(f"Wrote {output}: {len(script.steps)} steps. Variables: {', '.join(script.variables) or 'none'}.")
@@ -58,6 +61,8 @@ def replay(
     from handrail.rpa.batch import Batch
 
     with errors_explained(as_json):
+        if given.get("temporal"):
+            require_extra("temporal", "temporalio")
         run_batch(Batch(script, data, read_variables(var), given), as_json=as_json)
 
 

@@ -4,13 +4,20 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import handrail
+from handrail.drivers import make_driver
 from handrail.rpa.healing import Healer
 from handrail.rpa.job import Job
 from handrail.rpa.outcomes import Grant, Outcome
 from handrail.rpa.worker import Worker
 from handrail.runs.journal import Journal
 from handrail.safety.secrets import Secrets
+from handrail_sandbox.errors import DriverError
+
+if TYPE_CHECKING:
+    from handrail.drivers import AnyDriver
 
 
 class Crew:
@@ -29,13 +36,41 @@ class Crew:
             self._idle.put_nowait(worker)
 
 
+class _Screens:
+    """Makes a job's drivers. Browsers share one process, which is started again if it dies."""
+
+    def __init__(self, job: Job, stack: contextlib.AsyncExitStack) -> None:
+        self._job = job
+        self._stack = stack
+        self._process: handrail.Chromium | None = None
+        self._starting = asyncio.Lock()
+
+    async def new_driver(self) -> "AnyDriver":
+        job = self._job
+        if job.kind != "browser" or not job.owns_screen:
+            return make_driver(job.kind, job.driver_options)
+        async with self._starting:
+            if not (process := self._living_process()):
+                shared = {
+                    name: value for name, value in job.driver_options.items() if name in handrail.Chromium.OPTIONS
+                }
+                process = self._process = await self._stack.enter_async_context(handrail.Chromium(**shared))
+        return handrail.Browser(process=process, **job.driver_options)
+
+    def _living_process(self) -> "handrail.Chromium | None":
+        with contextlib.suppress(DriverError):
+            return self._process if self._process and self._process.browser.is_connected() else None
+        return None
+
+
 @contextlib.asynccontextmanager
 async def open_crew(
     job: Job, journal: Journal, secrets: Secrets, script_path: Path | None = None
 ) -> AsyncIterator[Crew]:
     healer = Healer(job, script_path, journal) if job.replay.heal else None
-    async with job.screens() as new_driver:
-        workers = [Worker(job, new_driver, journal, secrets, healer) for _ in range(job.replay.workers)]
+    async with contextlib.AsyncExitStack() as stack:
+        screens = _Screens(job, stack)
+        workers = [Worker(job, screens.new_driver, journal, secrets, healer) for _ in range(job.replay.workers)]
         try:
             yield Crew(workers, healer)
         finally:

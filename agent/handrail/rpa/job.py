@@ -1,25 +1,21 @@
 """A script together with the options that it runs under, checked before any row runs."""
 
-import contextlib
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-import handrail
-from handrail import drivers
+from handrail import drivers, events
 from handrail.agent import check_driver
 from handrail.options import AgentOptions
 from handrail.rpa.options import ReplayOptions
 from handrail.rpa.script import Script
+from handrail.run import stored_options
 from handrail.safety.approval import Approver
 from handrail.safety.secrets import Secrets
 from handrail_drivers.browser.addresses import origin_of
-from handrail_drivers.options import Options
+from handrail_drivers.options import ScreenOptions
 from handrail_sandbox.errors import UsageError
-
-if TYPE_CHECKING:
-    from handrail.drivers import AnyDriver
 
 _NOT_FOR_REPLAY = ("expect", "check_command")
 
@@ -51,11 +47,11 @@ class Job:
             raise UsageError(f"The script is for a {script.screen}, and the options name a {kind}.")
         options = drivers.driver_options(given, kind, script.browser or script.desktop)
         job = cls(script, kind, options, replay, agent, AgentOptions.read(**agent), approver)
-        job._check_screens()
+        job._check_combination()
         return job
 
     @property
-    def screen_options(self) -> Options:
+    def screen_options(self) -> ScreenOptions:
         return drivers.OPTIONS[self.kind].read(**self.driver_options)
 
     @property
@@ -82,18 +78,27 @@ class Job:
         check_driver(drivers.make_driver(self.kind, self.driver_options), self.agent, secrets)
         return secrets
 
-    @contextlib.asynccontextmanager
-    async def screens(self) -> AsyncIterator[Callable[[], "AnyDriver"]]:
-        """Gives a maker of drivers. Browsers share one process, each in a context of its own."""
-        if self.kind != "browser" or not self.owns_screen:
-            yield lambda: drivers.make_driver(self.kind, self.driver_options)
-            return
-        shared = {name: value for name, value in self.driver_options.items() if name in handrail.Chromium.OPTIONS}
-        async with handrail.Chromium(**shared) as process:
-            yield lambda: handrail.Browser(process=process, **self.driver_options)
+    def started(self, run_id: str, task: str) -> events.Started:
+        options = self.screen_options
+        told = {"size": options.size, "driver": self.kind, "driver_options": stored_options(options)}
+        return events.Started.model_validate({"command": "replay", "run_id": run_id, "task": task, **told})
 
-    def _check_screens(self) -> None:
+    def for_workers(self) -> dict[str, Any]:
+        """The options that travel with a job to other machines."""
+        listed = (*self.script.secrets, *self.script.totp)
+        more = {
+            name: [given for given in getattr(self.agent, name) if given not in listed] for name in ("secret", "totp")
+        }
+        own = {"timeout": self.replay.timeout, "unmasked_secrets": self.agent.unmasked_secrets}
+        return stored_options(self.screen_options) | more | own
+
+    def _check_combination(self) -> None:
         if self.kind == "browser" and not self.start_url:
             raise UsageError("The script has no start URL. Give --url, or add `browser: {url: ...}` to it.")
         if self.replay.workers > 1 and not self.owns_screen:
             raise UsageError("Workers each need a screen of their own, and this one is shared. Leave out --workers.")
+        asks = self.replay.heal or self.replay.ask_before_commit or self.agent.confirm
+        if self.replay.temporal and (asks or self.kind == "host"):
+            raise UsageError(
+                "Temporal's workers can ask nobody. Leave out --heal, --ask-before-commit, --confirm and --host."
+            )

@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple, Self
 
 import orjson
 
-from handrail.rpa.outcomes import CUT_OFF, Outcome
+from handrail.rpa.outcomes import Outcome, cut_off
 from handrail.rpa.rows import Row
 from handrail.runs.journal import JOURNAL, is_live
 from handrail_sandbox.errors import StorageError, UsageError
 
 FORMAT = 1
 LEDGER = "ledger.sqlite3"
+ELSEWHERE = "temporal"
+"""The start of the owner of a row that was handed to Temporal, and whose outcome has not been fetched."""
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS rows (
     key TEXT PRIMARY KEY,
@@ -32,7 +34,7 @@ CREATE TABLE IF NOT EXISTS rows (
 CREATE INDEX IF NOT EXISTS latest_input ON rows (script, number);
 PRAGMA user_version = {FORMAT};
 """
-_MAY_CHANGE = "key = :key AND (status IN ('pending', 'failed') OR (status = 'unknown' AND owner = :owner))"
+_MAY_CHANGE = "key = :key AND (status IN ('pending', 'failed') OR (status = 'unknown' AND owner = :asker))"
 _ENTRY = "status, error, extracted, evidence, owner, retries, changed"
 
 
@@ -41,6 +43,10 @@ class Entry(NamedTuple):
     owner: str
     retries: int
     changed: float
+
+    @property
+    def is_elsewhere(self) -> bool:
+        return self.outcome.status == "unknown" and self.owner.startswith(ELSEWHERE)
 
 
 class Ledger:
@@ -80,18 +86,21 @@ class Ledger:
         status, error, extracted, evidence, *rest = found
         return Entry(Outcome(status, error, orjson.loads(extracted), evidence), *rest)
 
-    def grant(self, key: str, owner: str, reason: str = CUT_OFF) -> bool:
+    def grant(self, key: str, owner: str) -> bool:
         """Give one owner the right to commit a row. Until it says otherwise, the row is `unknown`."""
-        return self.record(key, owner, Outcome("unknown", reason))
+        return self.record(key, owner, cut_off(committed=True))
 
-    def record(self, key: str, owner: str, outcome: Outcome) -> bool:
+    def record(self, key: str, owner: str, outcome: Outcome, *, next_owner: str | None = None) -> bool:
         """False, with nothing changed, if the row is done or is another owner's."""
-        values = {**vars(outcome), "extracted": orjson.dumps(outcome.extracted).decode(), "owner": owner}
-        values["changed"] = time.time()
+        values = {**vars(outcome), "extracted": orjson.dumps(outcome.extracted).decode(), "changed": time.time()}
+        values["owner"] = owner if next_owner is None else next_owner
         changes = ", ".join(f"{name} = :{name}" for name in values)
         with self._storing(), self._db:
             return (
-                self._db.execute(f"UPDATE rows SET {changes} WHERE {_MAY_CHANGE}", values | {"key": key}).rowcount == 1
+                self._db.execute(
+                    f"UPDATE rows SET {changes} WHERE {_MAY_CHANGE}", values | {"key": key, "asker": owner}
+                ).rowcount
+                == 1
             )
 
     def resolve(self, script_id: str, row: str, verdict: Literal["done", "retry"]) -> str:

@@ -29,7 +29,6 @@ class DataOptions(Options):
 
 class WorkerOptions(Options):
     workers: int = Field(1, ge=1, le=64, description="Rows at a time, each in its own browser context or desktop.")
-    timeout: float = Field(10, gt=0, description="Seconds to wait for a target or an outcome on a settled screen.")
 
 
 class BatchOptions(WorkerOptions):
@@ -37,13 +36,18 @@ class BatchOptions(WorkerOptions):
     junit: Path | None = Field(None, description="Where to write the results as JUnit XML.")
     first: int | None = Field(None, ge=1, description="Run only this many of the rows that are left, as a trial.")
     stop_after: int = Field(5, ge=1, description="Stop when this many rows in a row are not done.")
+    timeout: float = Field(10, gt=0, description="Seconds to wait for a target or an outcome on a settled screen.")
     ask_before_commit: bool = Field(False, description="Stop before each commit step, and ask a person.")
     heal: bool = Field(False, description="Hand a step that no longer matches to the model. Needs a key.")
-    temporal: str | None = Field(None, description="The address of a Temporal server whose workers run the rows.")
 
 
-class TemporalOptions(Options):
+class TaskQueueOptions(Options):
     task_queue: str = Field("handrail", description="The Temporal task queue that rows go through.")
+
+
+class TemporalOptions(TaskQueueOptions):
+    temporal: str | None = Field(None, description="The address of a Temporal server whose workers run the rows.")
+    in_flight: int = Field(250, ge=1, le=1000, description="The most rows that are with Temporal at a time.")
 
 
 class ReplayOptions(TemporalOptions, BatchOptions, DataOptions):

@@ -3,7 +3,9 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from handrail.events import RowStatus
+from handrail.events import RowEnded, RowStatus
+from handrail.result import Stop
+from handrail.runs.journal import Journal
 
 RUNNABLE: tuple[RowStatus, ...] = ("pending", "failed")
 
@@ -18,6 +20,15 @@ class Outcome:
     extracted: dict[str, str] = field(default_factory=dict)
     evidence: str = ""
     """The path of the row's last frame."""
+
+    def tell(self, journal: Journal, row: int, values: dict[str, str]) -> None:
+        journal.step += 1
+        frame = self.evidence.removeprefix(f"{journal.folder}/")
+        journal.record(
+            RowEnded(
+                row=row, status=self.status, error=self.error, values=values, extracted=self.extracted, frame=frame
+            )
+        )
 
 
 class StepFailed(Exception):
@@ -34,6 +45,15 @@ class Rejected(StepFailed):
     def __init__(self, message: str, *, logged_out: bool = False) -> None:
         super().__init__(message)
         self.logged_out = logged_out
+
+
+class Halted(Exception):
+    """The batch must stop, and the row that it stopped in has this outcome."""
+
+    def __init__(self, stop: Stop, outcome: Outcome) -> None:
+        super().__init__(stop.text)
+        self.stop = stop
+        self.outcome = outcome
 
 
 class Taken(Exception):
@@ -64,4 +84,8 @@ class Attempt:
         return "failed" if self.commits == 0 or (self.commits == 1 and isinstance(error, Rejected)) else "unknown"
 
 
-CUT_OFF = "It was cut off after a commit step had begun."
+def cut_off(*, committed: bool) -> Outcome:
+    """The outcome of a row whose process died."""
+    if committed:
+        return Outcome("unknown", "It was cut off after a commit step had begun.")
+    return Outcome("failed", "It was cut off before any commit step.")

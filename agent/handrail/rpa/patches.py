@@ -71,7 +71,7 @@ class Patch:
     def find(self, frame: Grey, at: Point | None = None) -> list[Point]:
         """Where its corner is, for each place at which every part matches.
 
-        Layouts stretch with their contents, so the part nearest to `at` gives the place and the others may be off a bit.
+        Layouts stretch with their contents, so the part nearest to `at` gives the place and the rest may be off a bit.
         """
         inked = [part for part in self.parts if np.ptp(crop(self.image, part)) >= EDGE]
         if not inked:

@@ -127,7 +127,7 @@ class Player(ABC):
         """The screen is as expected. Once the check command agrees, the commits so far are known to have worked."""
         try:
             words = [self._render(word) for word in split_words(expected.command)]
-            failure = words and await asyncio.wait_for(command_failure(words), COMMAND_SECONDS)
+            failure = await asyncio.wait_for(command_failure(words), COMMAND_SECONDS) if words else None
         except (ValueError, OSError) as error:
             failure = f"the check command could not run: {str(error) or 'it took too long'}"
         if failure:

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from xml.etree import ElementTree
 
 from handrail.rpa.outcomes import Outcome
 from handrail.rpa.tables import Table, column_key
+from handrail_sandbox.errors import StorageError, UsageError
 
 _OUR_STATUSES = {"done", "failed", "unknown", "pending"}
 
@@ -54,3 +56,18 @@ def results_junit(name: str, outcomes: Sequence[Outcome]) -> bytes:
 
 def _xml(text: str) -> str:
     return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path]) -> None:
+    for output in filter(None, outputs):
+        if any(output.resolve() == path.resolve() for path in inputs):
+            raise UsageError(f"Writing the results to {output} would replace an input. Choose another name.")
+        if output.is_dir() or not output.parent.is_dir():
+            raise UsageError(f"The results cannot be written to {output}. Name a file in a folder that exists.")
+
+
+def write_output(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}. The ledger has the results: run again.") from None

@@ -25,7 +25,7 @@ class Watch:
         self._is_open = False
 
     async def start(self, entries: list[Entry]) -> None:
-        """A commit is about to send these entries. If it is a dialog's answer, it sends those from before the dialog."""
+        """A commit is about to send these entries. A dialog's answer sends those from before the dialog."""
         reading = await self._finder.read()
         if reading.dialog is None or not self._before:
             self._before = reading

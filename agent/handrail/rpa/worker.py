@@ -1,7 +1,7 @@
 """One screen that plays row after row: it runs the set-up, renews a session, and starts afresh after trouble."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from handrail.result import Stop
 from handrail.rpa import steps
 from handrail.rpa.healing import Healer
 from handrail.rpa.job import Job
-from handrail.rpa.outcomes import Attempt, Grant, NoMatch, Outcome, Rejected, StepFailed
+from handrail.rpa.outcomes import Attempt, Grant, Halted, NoMatch, Outcome, Rejected, StepFailed
 from handrail.rpa.page_player import PagePlayer
 from handrail.rpa.player import Player, Stage
 from handrail.rpa.script import Script, variables_in
@@ -26,22 +26,18 @@ if TYPE_CHECKING:
     from handrail.drivers import AnyDriver
 
 
-class Halted(Exception):
-    """The batch must stop, and the row that it stopped in has this outcome."""
-
-    def __init__(self, stop: Stop, outcome: Outcome) -> None:
-        super().__init__(stop.text)
-        self.stop = stop
-        self.outcome = outcome
-
-
 class _StartAfresh(Exception):
     """Nothing was written, and a new screen may do better."""
 
 
 class Worker:
     def __init__(
-        self, job: Job, new_driver: Callable[[], "AnyDriver"], journal: Journal, secrets: Secrets, healer: Healer | None
+        self,
+        job: Job,
+        new_driver: Callable[[], Awaitable["AnyDriver"]],
+        journal: Journal,
+        secrets: Secrets,
+        healer: Healer | None,
     ) -> None:
         self._job = job
         self._new_driver = new_driver
@@ -141,12 +137,12 @@ class Worker:
         if self._stage and needed == self._set_up_with:
             return self._stage
         await self.close()
-        job, driver = self._job, await self._stack.enter_async_context(self._new_driver())
+        job, driver = self._job, await self._stack.enter_async_context(await self._new_driver())
         if isinstance(driver, SavesDownloads):
             driver.save_downloads_in(self._journal.folder / "downloads")
         screen = Screen(driver, self._journal, self._secrets)
         approvals = Approvals(job.agent, job.approver, screen, self._journal, Limits(job.agent, None, runs_out=False))
-        gate = Gate(job.agent.confirm, approvals) if job.agent.confirm else None
+        gate = Gate(job.agent.confirm, approvals.require) if job.agent.confirm else None
         stage = Stage(self._script, screen, approvals, gate, job.replay.ask_before_commit, job.replay.timeout)
         await self._set_up(stage, values, self._script.setup)
         self._stage, self._set_up_with, self._is_fresh = stage, needed, True

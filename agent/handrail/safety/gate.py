@@ -2,24 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from handrail.events import Check
-from handrail.safety.approval import CONFIRM_CODE, Approvals
+from handrail.safety.approval import CONFIRM_CODE
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, KeyPress, Type
 from handrail_drivers.notes import quote
 from handrail_drivers.targets import Target
 
 
 class Gate:
-    def __init__(self, patterns: Sequence[str], approvals: Approvals) -> None:
+    def __init__(
+        self, patterns: Sequence[str], require: Callable[[Sequence[Check], Sequence[Action]], Awaitable[bool]]
+    ) -> None:
         self._patterns = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
-        self._approvals = approvals
+        self._require = require
 
     async def admits(self, action: Action, target: Target | None) -> bool:
         """As `Approvals.require`: False if the screen changed while a person was asked."""
         reason = self._reason(action, target)
-        return not reason or await self._approvals.require([Check(code=CONFIRM_CODE, message=reason)], [action])
+        return not reason or await self._require([Check(code=CONFIRM_CODE, message=reason)], [action])
 
     def _reason(self, action: Action, target: Target | None) -> str | None:
         if target is None:

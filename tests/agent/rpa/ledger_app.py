@@ -1,4 +1,4 @@
-"""A GTK program for the system's Python: `ledger_app.py FOLDER`. The folder's `place` file says where its window goes."""
+"""A GTK program for the system's Python: `ledger_app.py FOLDER`. Its `place` file says where the window goes."""
 
 import json
 import sys

@@ -57,7 +57,8 @@ async def test_values_are_bound_in_whatever_format_they_were_entered(app):
 
 async def test_choices_are_bound_whether_made_by_mouse_or_keys(app):
     page = form(
-        """<label>Country <select name=country><option value=no>Norway<option value=de>Germany<option value=fr>France</select></label>
+        """<label>Country <select name=country><option value=no>Norway
+          <option value=de>Germany<option value=fr>France</select></label>
         <label>Size <select name=size><option>S<option>Medium<option>Large</select></label>
         <fieldset><legend>Post</legend><label><input type=radio name=post value=1>Letter</label>
           <label><input type=radio name=post value=2>Parcel</label></fieldset>
@@ -113,8 +114,10 @@ async def test_a_record_is_picked_by_its_own_row_and_a_dialog_is_answered(app):
 
 async def test_a_suggestion_list_and_an_input_mask_take_other_values(app):
     page = form(
-        """<label>Customer <input id=search autocomplete=off></label><input type=hidden name=id><ul id=list role=listbox></ul>
-        <label>Phone <input name=phone oninput="value = value.replace(/\\D/g, '').replace(/(...)(?=.)/g, '$1 ')"></label>
+        """<label>Customer <input id=search autocomplete=off></label><input type=hidden name=id>
+        <ul id=list role=listbox></ul>
+        <label>Phone <input name=phone
+          oninput="value = value.replace(/\\D/g, '').replace(/(...)(?=.)/g, '$1 ')"></label>
         <script>search.oninput = () => setTimeout(() => list.replaceChildren(
           ...['Acme Ltd', 'Acme', 'Hélios SARL'].filter((name) => name.includes(search.value)).map((name) =>
             Object.assign(document.createElement('li'), {role: 'option', textContent: name, onclick() {

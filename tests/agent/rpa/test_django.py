@@ -7,47 +7,19 @@ from collections import Counter
 
 import pytest
 
-from handrail_drivers.actions import Type
 from support.command import until
-from support.django_admin import PASSWORD, SUPPLIERS, USER, DjangoAdmin
-from support.recorder import At, enter, record
+from support.django_admin import PASSWORD, DjangoAdmin
+from support.django_admin.invoices import FIRST, invoice, record_invoice
 
 ROWS, KILLS = int(os.environ.get("TEST_ROWS", "24")), int(os.environ.get("TEST_KILLS", "3"))
 WORKERS = 2
-FIRST = {
-    "number": "INV-001",
-    "supplier": "Northwind",
-    "amount": "42.50",
-    "due": "2026-03-15",
-    "notes": "One",
-    "paid": "yes",
-}
-TURNS = [
-    enter("#id_username", USER + "\t{{ADMIN_PASSWORD}}\n"),
-    [At('a[href$="invoice/add/"]')],
-    [*enter("#id_number", "INV-001"), At("#id_supplier")],
-    [Type(text="North\n"), *enter("#id_amount", "42.50"), *enter("#id_due", "2026-03-15"), *enter("#id_notes", "One")],
-    [At("#id_paid"), At("[name=_save]")],
-    "Saved.",
-]
-
-
-def invoice(n):
-    return {
-        "number": f"{n:05}",
-        "supplier": SUPPLIERS[n % 4],
-        "amount": n * 7 + 0.25,
-        "due": f"2026-{n % 12 + 1:02}-{n % 28 + 1:02}",
-        "notes": f'Zoë; "{n}" <b> {{{{ADMIN_PASSWORD}}}}' * (n % 3),
-        "paid": n % 2,
-    }
 
 
 @pytest.fixture
 async def admin(tmp_path, monkeypatch):
     monkeypatch.setenv("ADMIN_PASSWORD", PASSWORD)
     with DjangoAdmin(tmp_path) as admin:
-        admin.script = await record(admin.url, TURNS, FIRST, tmp_path, secret="ADMIN_PASSWORD")
+        admin.script = await record_invoice(admin, tmp_path)
         yield admin
 
 

@@ -33,7 +33,8 @@ RIGHT = [
     {"account_no": "007", "name": "Müller, Zoë", "amount": "1234.50", "due": "2026-03-04", "paid": "yes"},
     {"account_no": "010", "name": "Hélios €", "amount": "-5.00", "due": "2026-12-31", "paid": "no"},
 ]
-GERMAN = "Paid;Account No;NAME; Amount ;Due;Extra\r\nx;007;Müller, Zoë;1.234,50 €;04.03.2026;a\r\n;010;Hélios €;-5,00;31.12.26;\r\n"
+GERMAN = "Paid;Account No;NAME; Amount ;Due;Extra\r\n"
+GERMAN += "x;007;Müller, Zoë;1.234,50 €;04.03.2026;a\r\n;010;Hélios €;-5,00;31.12.26;\r\n"
 
 
 @pytest.fixture

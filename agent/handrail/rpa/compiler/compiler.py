@@ -29,12 +29,16 @@ def compile_run(
     run: str | Path,
     output: str | Path,
     *,
+    variables: Mapping[str, str] | None = None,
     expect: str | None = None,
     check_command: str | None = None,
     force: bool = False,
     **options: Any,
 ) -> Script:
-    """Write the script for a run, given by id or folder. `expect` and `check_command` replace its outcome check."""
+    """Write the script for a run, given by id or folder.
+
+    `variables` name further values that the run entered. `expect` and `check_command` replace its outcome check.
+    """
     recording = Recording.read(find_run(run, StoreOptions.read(**options).runs_dir))
     started, path = recording.started, Path(output)
     if not recording.deeds:
@@ -43,7 +47,9 @@ def compile_run(
         name: tuple(started.options.get(option, ())) for name, option in (("secrets", "secret"), ("totp", "totp"))
     }
     binder = Binder(
-        started.variables, started.template, [given.partition("@")[0] for some in secrets.values() for given in some]
+        {**started.variables, **(variables or {})},
+        started.template,
+        [given.partition("@")[0] for some in secrets.values() for given in some],
     )
     binder.check_distinct()
     screen = {name: value for name, value in started.driver_options.items() if name not in _NOT_KEPT}
@@ -57,7 +63,7 @@ def compile_run(
     script = Script(
         format=FORMAT,
         id=hashlib.sha256(started.run_id.encode()).hexdigest()[:12],
-        variables={name: binder.kinds[name] for name in started.variables},
+        variables={name: binder.kinds[name] for name in binder.variables},
         **secrets,
         **body,
     )

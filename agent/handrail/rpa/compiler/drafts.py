@@ -1,6 +1,6 @@
 """From a browser's deeds to what they amounted to. A field's final value counts, not the keys that led to it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from handrail.rpa import wording

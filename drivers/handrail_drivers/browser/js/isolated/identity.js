@@ -5,6 +5,7 @@ const FINDABLE = `${PRESSABLE}, input, select, textarea, [contenteditable]:not([
 const TOGGLES = 'input:is([type=checkbox i], [type=radio i]), [role~=checkbox i], [role~=radio i], [role~=switch i]';
 const ROWS = 'tr, li, article, [role~=row i], [role~=listitem i]';
 const MAX_PIECES = 40;
+const MAX_TWINS = 30; // Enough to tell what sets a control apart. Replay looks at them all.
 const MAX_LABEL = 200;
 
 const plain = (text) => tidy(text).normalize('NFKC').toLowerCase().replace(/^[\s*]+|[\s:*]+$/g, '');
@@ -62,13 +63,13 @@ function mayBeNamed(element, name) {
   return !word || !isPlain || hasOtherName || !textOf(element) || plain(textOf(element)).includes(word);
 }
 
-function namesakes({ role, name, id, code }, kinds) {
+function namesakes({ role, name, id, code }, kinds, most = Infinity) {
   const wanted = plain(name);
   const squeezed = (text) => plain(text).replaceAll(' ', '');
   const holdsText = (element) => textOf(element).length <= 4 * MAX_LABEL && !holdsControls(element)
     && (!textOf(element).trim() || hintsOf(element).some(Boolean) || squeezed(textOf(element)).includes(squeezed(name).slice(0, 3)));
   const isOther = role === 'text';
-  const found = everyMatch(isOther ? 'body *, :host *' : FINDABLE).filter((element) =>
+  const found = everyMatch(isOther ? 'body *, :host *' : FINDABLE).values().filter((element) =>
     (!id || idsOf(element).includes(id))
     && (!code || plain(attribute(element, 'value')) === plain(code))
     && (!role || roleFor(element) === role)
@@ -76,7 +77,7 @@ function namesakes({ role, name, id, code }, kinds) {
     && !(element instanceof HTMLOptionElement)
     && (!wanted || (mayBeNamed(element, wanted) && (!isOther || holdsText(element))))
     && faceOf(element)
-    && (!wanted || plain(labelOf(element)) === wanted));
+    && (!wanted || plain(labelOf(element)) === wanted)).take(most).toArray();
   // A wrapper has the name of what it wraps, and an open modal is the only part of the page that can be used.
   const all = new Set(found);
   for (const element of found) for (const outer of lineage(parentOf(element))) all.delete(outer);
@@ -145,9 +146,9 @@ function identify(element) {
   const identity = stateOf(control);
   const { kind, role, name, id } = identity;
   const locator = { role: /press|other/.test(kind) ? role : '', name, id: name ? '' : id };
-  const twins = name || id ? namesakes(locator, [kind]).filter((other) => other !== control && !doesTheSame(control, other)) : [];
+  const twins = name || id ? namesakes(locator, [kind], MAX_TWINS).filter((other) => other !== control && !doesTheSame(control, other)) : [];
   const around = surroundings([control, ...twins]);
-  const shared = new Set(twins.slice(0, 50).flatMap(around).map(plain));
+  const shared = new Set(twins.flatMap(around).map(plain));
   const row = [...lineage(control)].find((node) => matches(node, ROWS) && piecesOf(node).length > 1);
   remember(control, kind);
   return {
