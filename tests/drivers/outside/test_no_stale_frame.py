@@ -184,9 +184,9 @@ async def test_widgets(site, tmp_path, framework, more):
     assert len(site.hits("/save")) == 1
 
 
-async def test_the_judge_sees_a_frame_that_came_too_early(site, tmp_path):
-    async def act_without_the_driver(judge):
-        await judge.check("late", judge.browser.page.evaluate("setTimeout(() => document.body.append('.. 1'), 1500)"))
+async def test_the_judge_sees_a_small_change(site, tmp_path):
+    async def start_a_counter(judge):
+        await judge.check("count", judge.browser.page.evaluate("setInterval(() => total.textContent++, 300)"))
 
-    [step] = await stale_steps(site.page("<p>Total"), [act_without_the_driver], tmp_path)
-    assert step.startswith("late")
+    [step] = await stale_steps(site.page("<p id=total>0"), [start_a_counter], tmp_path)
+    assert step.startswith("count")
