@@ -23,6 +23,8 @@ class Events:
         """What replaced the screen while we were not acting."""
         self.writes: set[str] = set()
         """The addresses written to while we acted, by the action or not; `OWN_WRITE` for one known to be its own."""
+        self.unrelated_writes: set[str] = set()
+        """Those that the page says only its background work writes to."""
         self.has_downloaded = False
         self.count = 0
         """Grows whenever awaited work starts or ends."""

@@ -48,7 +48,6 @@ class Settler:
         self._since = 0.0
         self._changes_since: float | None = None
         self._long_polls: dict[str, None] = {}
-        self._unrelated_writes: set[str] = set()
         self._is_busy = False
         self._was_held = False
         """A dialog cut the last settling short, so what was under way then is still to be followed."""
@@ -72,14 +71,12 @@ class Settler:
         await self.catch_up(need_of(before))
         if before is not None and self._events.interruption:
             await self.catch_up("frame")  # The batch ends here, so the next thing is a frame.
-        if self._events.interruption:  # The page may have gone before it could say which writes were the action's.
-            self._unrelated_writes.clear()
         effects = Effects(
-            interruption=self._events.interruption, wrote=bool(self._events.writes - self._unrelated_writes)
+            interruption=self._events.interruption, wrote=bool(self._events.writes - self._events.unrelated_writes)
         )
         self._events.interruption = self._events.surprise = None
         self._events.writes.clear()
-        self._unrelated_writes.clear()
+        self._events.unrelated_writes.clear()
         if before is None or effects.interruption:
             self.end()
         return effects
@@ -163,7 +160,7 @@ class Settler:
     async def _read(self, report: Json, tab: Tab, need: Need) -> None:
         self._is_busy |= report["busy"]
         self._long_polls |= dict.fromkeys(report["longPolls"][: 100 - len(self._long_polls)])
-        self._unrelated_writes.update(report["unrelatedWrites"])
+        self._events.unrelated_writes.update(report["unrelatedWrites"])
         if report["wrote"]:
             self._events.writes.add(OWN_WRITE)
         if report["invalid"]:

@@ -206,6 +206,7 @@ class Tab:
 
     def _on_navigated(self, event: Json) -> None:
         frame, self.contexts = event["frame"], {}
+        self.events.unrelated_writes.clear()  # The document went before it could give its last word on them.
         self.events.finish("navigation")
         if frame["id"] != self.frame_id:
             return

@@ -83,6 +83,15 @@ async def test_a_secret_cannot_be_copied_cut_dragged_or_pasted_out(visit):
     assert await browser.read("[b.value, c.value]") == [SECRET, ""]
 
 
+async def test_a_field_that_repeats_a_secret_stays_masked_while_it_is_edited(visit):
+    browser = await visit(FIELDS + "<script>a.oninput = () => c.value = a.value</script>")
+    await enter(browser)
+    await browser.observe()
+    await browser.click_on("#c")
+    await browser.keypress("Backspace")
+    assert (await browser.picture()).getpixel(tuple((await browser.centre("#c")).values())) == (0x44, 0x44, 0x44)
+
+
 async def test_other_text_can_still_be_copied(visit):
     browser = await visit(FIELDS)
     await enter(browser)

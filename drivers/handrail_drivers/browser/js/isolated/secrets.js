@@ -11,6 +11,7 @@ function keepWhole(event) {
   const isAll = field.selectionStart === 0 && field.selectionEnd === field.value.length;
   if (event.inputType.startsWith('history')) event.preventDefault();
   else if (event.inputType.startsWith('delete')) field.select();
+  else if (isAll && event.inputType === 'insertText') state.secretFields.delete(field);
   else if (!isAll && field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
 }
 
@@ -63,7 +64,9 @@ api.secretRects = (_, values) => {
     for (const element of root.querySelectorAll('input, textarea, select, img[alt]')) {
       const shown = [element.placeholder, element.alt, ...[...(element.options ?? [])].map((option) => option.label)];
       const showsValue = /^(input|textarea)$/.test(element.localName) && !/^(password|checkbox|radio)$/.test(element.type);
-      if ((showsValue && isSecretField(element, pattern)) || hasSecret(shown.join('\n'), pattern)) rects.push(rectOf(element));
+      const holdsOne = showsValue && isSecretField(element, pattern);
+      if (holdsOne) state.secretFields.add(element); // so that it stays masked when a character is removed
+      if (holdsOne || hasSecret(shown.join('\n'), pattern)) rects.push(rectOf(element));
     }
   }
   return rects.filter(([, , width, height]) => width && height).map(([x, y, width, height]) => [x - 1, y - 1, width + 2, height + 2]);
