@@ -12,7 +12,7 @@ from handrail_sandbox.children import Child, Command
 from handrail_sandbox.confinement import USER, Confinement, check_confinement
 from handrail_sandbox.display import Display, private_display
 from handrail_sandbox.environment import child_environment
-from handrail_sandbox.programs import find_program, inspect_program, is_python
+from handrail_sandbox.programs import find_program, inspect_program, is_python, within
 from handrail_sandbox.tools import SYSTEM_PATH, require
 
 SETTINGS = Path(__file__).with_name("settings")
@@ -42,7 +42,7 @@ class Policy:
 class Session:
     def __init__(self, display: Display, folder: Path, policy: Policy, stack: contextlib.ExitStack) -> None:
         self.display = display
-        self.confined = policy.confine
+        self.policy = policy
         self._folder, self._stack = folder, stack
         self._home = folder / "home"
         shutil.copytree(SETTINGS, self._home / ".config", copy_function=shutil.copyfile)
@@ -68,7 +68,8 @@ class Session:
             search_path = ":".join([*map(str, program.search_path), SYSTEM_PATH])
             shell = shutil.which("bash", path=SYSTEM_PATH) or "/bin/sh"
             environment |= {"PATH": search_path, "USER": USER, "LOGNAME": USER, "SHELL": shell}
-            directory = Path.cwd() if any(map(Path.cwd().is_relative_to, confinement.shares)) else self._home
+            # File dialogs open here, so it had better be a place where files are kept.
+            directory = Path.cwd() if within(Path.cwd(), confinement.shares) else (*self.policy.shares, self._home)[0]
             arguments = confinement.wrap([str(program.path), *words[1:]], directory, installation)
             command = Command(arguments, environment, fenced=confinement.network)
         else:

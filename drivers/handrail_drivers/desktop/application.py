@@ -40,6 +40,11 @@ class Application:
         if not self._await(self._windows.managed, manager, MANAGER_TIMEOUT):
             raise DriverError(f"The window manager did not start. {manager.last_output()}Run `handrail doctor`.")
         child = self._child = self._session.start(f"The application {Path(self._command[0]).name}", self._command)
+        if shares := tuple(map(str, self._session.policy.shares)):
+            places = " or ".join(["{}"] * len(shares))
+            self._tell(
+                Note(kind="hint", message=f"Save files in {places}. The home folder is thrown away.", data=shares)
+            )
         for word in self._hidden:
             self._tell(Note(kind="hint", message="The application cannot see {}: it is not shared.", data=(word,)))
         return {manager.pid, child.pid}
@@ -94,6 +99,6 @@ class Application:
         advice = "Check that the command opens a window; a program for the terminal needs `xterm -e` before it."
         if self._hidden:
             advice = f"It is confined and cannot see {', '.join(self._hidden)}. Pass its folder with --share DIR."
-        elif self._session.confined:
+        elif self._session.policy.confine:
             advice += " It is confined: --share DIR gives it files, --network the network, --no-confine everything."
         return DriverError(what + advice)

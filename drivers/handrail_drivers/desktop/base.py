@@ -140,7 +140,7 @@ class ScreenDriver(Controls):
 
     def _note_dialog(self, screen: Screen) -> bool:
         if (title := screen.windows.new_dialog()) is not None:
-            self._notes.append(Note(kind="dialog", message="The dialog {} opened.", data=(title,)))
+            self._notes.append(Note(kind="dialog", message="The window {} opened.", data=(title,)))
         return title is not None
 
     def _watch(self) -> None:
@@ -185,4 +185,5 @@ def _dialog_upsets(recent: list[actions.Action], upcoming: actions.Action | None
         and parse_keys(last.keys)[0].name in ("Enter", "Tab")
     ):
         recent = recent[:-1]
-    return isinstance(upcoming, actions.Type) and bool(recent) and isinstance(recent[-1], actions.Type)
+    more_text = isinstance(upcoming, actions.Type) and bool(upcoming.text.strip("\r\n"))
+    return more_text and bool(recent) and isinstance(recent[-1], actions.Type)

@@ -27,6 +27,7 @@ DOUBLE_CLICK_TIME, DOUBLE_CLICK_DISTANCE = 0.51, 8
 CLOCK_STEP = 0.002
 """Chromium takes two presses with the same timestamp for one."""
 KEYS_AT_ONCE = 256
+FRESH_TEXT = 2.0
 
 Position = tuple[int, int]
 Input = (
@@ -64,8 +65,11 @@ class Gestures:
         self._locate, self._settler, self._pause, self._new_dialog = pixels.locate, settler, pause, new_dialog
         self._last_click: tuple[Position, float] = ((0, 0), -math.inf)
         self._just_clicked = False
+        self._last_text = -math.inf
 
     def perform(self, action: Input) -> None:
+        if not isinstance(action, actions.Type):
+            self._let_text_be_checked()
         match action:
             case actions.Type():
                 self._type(action.text)
@@ -137,34 +141,45 @@ class Gestures:
         for key in set(keys):
             if len(key.name) == 1 and unicodedata.category(key.name) in ("Cc", "Cs"):
                 raise ActionError(f"U+{ord(key.name):04X} is not a character that can be typed. Use keypress for keys.")
-        done, first_enter = 0, next((index for index, key in enumerate(keys) if key.name == "Enter"), None)
+        done, seen_enter = 0, False
         with self._keyboard.typing() as send:
             for run in _runs(keys):
                 if done and (self._settler.drain() or self._settler.may_defer()):
                     self._settler.settle()
                     self._stop_at_dialog(keys, done)
                 # A dialog that outlasts one Enter is taking lines of text.
-                self._settler.before_input(may_defer=done + len(run) - 1 == first_enter)
+                if submits := run[0].name == "Enter" and not seen_enter:
+                    seen_enter = True
+                    self._let_text_be_checked()
+                self._settler.before_input(may_defer=submits)
                 send(run)
                 done += len(run)
+                self._last_text = -math.inf if run[-1].name == "Enter" else time.monotonic()
+
+    def _let_text_be_checked(self) -> None:
+        if time.monotonic() - self._last_text < FRESH_TEXT:
+            self._settler.await_validation()
+        self._last_text = -math.inf
 
     def _stop_at_dialog(self, keys: list[Key], done: int) -> None:
         if any(key.name != "Enter" for key in keys[done:]) and (title := self._new_dialog()) is not None:
             raise ActionError(
-                f"The dialog {quote(title)} opened after {done} of {len(keys)} characters. The rest was not typed."
+                f"The window {quote(title)} opened after {done} of {len(keys)} characters. The rest was not typed."
             )
 
 
 def _runs(keys: list[Key]) -> Iterator[list[Key]]:
-    """Split after each key that may open a window or move the focus, and often enough to be cancelled."""
+    """Split after each key that may open a window or move the focus, and often enough to be cancelled.
+
+    The first Enter stands alone.
+    """
     run: list[Key] = []
-    for key in keys:
+    first_enter = next((index for index, key in enumerate(keys) if key.name == "Enter"), None)
+    for index, key in enumerate(keys):
         run.append(key)
-        if key.name in ("Enter", "Tab") or len(run) == KEYS_AT_ONCE:
+        if key.name in ("Enter", "Tab") or len(run) == KEYS_AT_ONCE or index + 1 in (first_enter, len(keys)):
             yield run
             run = []
-    if run:
-        yield run
 
 
 def _notches(pixels: int) -> int:

@@ -29,6 +29,7 @@ TIMER_HORIZON = 0.3
 """How far ahead we follow a timer. Those of carets, tooltips and double clicks lie beyond."""
 POPUP_HORIZON = 0.6
 """A GTK file chooser shows two presses of its button, 250 ms each, before it acts on Enter."""
+VALIDATION_DELAY = 0.2
 TIMER_CHAIN = 1.0
 SAME_TIMER = 0.015
 PATIENCE = 3
@@ -42,7 +43,7 @@ class Settler:
         self._pixels, self._windows, self._activity = pixels, windows, activity
         self._pause, self._limit = pause, limit
         self._restless = Restless()
-        self._earlier_timer = -math.inf
+        self._earlier_timer = math.inf
         self._may_defer = False
         self._horizon = -math.inf
         self._drawn_late: set[Cell] = set()
@@ -63,7 +64,18 @@ class Settler:
             self._patience = PATIENCE
         self._drawn_late, self._may_defer = set(), may_defer and self._windows.has_popup()
         self._await_answer(time.monotonic() + PROMPT_ANSWER)
-        self._earlier_timer = self._next_timer()
+        if (due := self._next_timer(BRIEF_QUIET)) > 0:
+            self._earlier_timer = due
+
+    def await_validation(self) -> None:
+        """A dialog checks typed text a moment later, and until then its button ignores clicks and Enter."""
+        if self._windows.has_popup():
+            deadline = time.monotonic() + self._limit
+            self._await_quiet(BRIEF_QUIET, deadline)
+            horizon = time.monotonic() + VALIDATION_DELAY
+            while max(due := self._next_timer(), time.monotonic()) < horizon:
+                self._pause(due - time.monotonic())
+                self._await_quiet(BRIEF_QUIET, deadline)
 
     def may_defer(self) -> bool:
         return self._may_defer and self._windows.has_popup()
@@ -172,9 +184,12 @@ class Settler:
         due = self._next_timer()
         return due if due > 0 and abs(due - self._earlier_timer) > SAME_TIMER else math.inf
 
-    def _next_timer(self) -> float:
+    def _next_timer(self, patience: float = 2 * QUIET) -> float:
         """In the distant past if the application does not go to sleep."""
-        pid, deadline = self._windows.process(), time.monotonic() + BRIEF_QUIET
+        pid, deadline = (
+            self._windows.process(),
+            time.monotonic() + (TICK if self._activity.has_background else patience),
+        )
         while (due := next_timer(pid) if pid else math.inf) is None and time.monotonic() < deadline:
             self._pause(TICK / 16)
         return -math.inf if due is None else due

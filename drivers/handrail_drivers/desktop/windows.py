@@ -14,7 +14,7 @@ class Windows(Protocol):
         """Whether a window came, went or moved since the last call."""
 
     def new_dialog(self) -> str | None:
-        """The title of a dialog that has opened since the last call."""
+        """The title of a dialog, or any window that took the keys, that has opened since the last call."""
 
     def has_popup(self) -> bool:
         """Whether a dialog has the keys, or a menu is open."""

@@ -160,7 +160,7 @@ async def test_a_crash_is_an_error_with_the_last_output(tmp_path):
 async def test_quitting_is_an_error_only_when_more_input_follows(tmp_path):
     async with panel(tmp_path) as desktop:
         await desktop.click(*button("quit"))
-        assert "has exited" in str((await desktop.observe()).notes[0])
+        assert "has exited" in str((await desktop.observe()).notes[-1])
         with pytest.raises(DriverError, match="exited with status 0"):
             await desktop.type("more")
 

@@ -21,6 +21,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 async def desktop(folder):
     async with panel(folder) as desktop:
+        await desktop.observe()
         yield desktop
 
 
@@ -44,6 +45,23 @@ async def test_an_attached_display_is_awaited_too(desktop, way, monkeypatch):
         await attached.click(*button(way))
         assert await lamp(attached) == before + 1
     assert (await desktop.observe()).location == "Panel"
+
+
+async def test_a_short_timer_that_the_action_set_is_followed(tmp_path):
+    async with panel(tmp_path, "steady") as desktop:
+        await desktop.click(*button("soon"))
+        assert await lamp(desktop) == 1
+
+
+@pytest.mark.parametrize("enter", ["typed", "pressed"])
+async def test_a_gtk_save_dialog_takes_a_name_and_the_next_keys_reach_the_editor(tmp_path, enter):
+    save = KeyPress(keys=("ctrl+s",))
+    naming = [Type(text="note\n")] if enter == "typed" else [Type(text="note"), KeyPress(keys=("Enter",))]
+    async with Desktop("mousepad", share=tmp_path) as desktop:
+        batch = [Type(text="one"), save, *naming, Type(text=" two"), save]
+        assert await run_batch(desktop, *batch) == len(batch)
+        assert (tmp_path / "note").read_text() == "one two"
+        assert (await desktop.observe()).notes[0].data == (str(tmp_path),)
 
 
 async def test_wait_returns_with_the_change_and_not_for_the_caret(desktop):

@@ -16,7 +16,20 @@ from handrail_drivers.desktop.driver import Desktop
 from handrail_drivers.desktop.x11.connection import Connection
 
 PYTHON = "/usr/bin/python3"
-BUTTONS = ["instant", "compute", "block", "thread", "process", "animate", "later", "dialog", "hang", "crash", "quit"]
+BUTTONS = [
+    "instant",
+    "compute",
+    "block",
+    "thread",
+    "process",
+    "animate",
+    "soon",
+    "later",
+    "dialog",
+    "hang",
+    "crash",
+    "quit",
+]
 TEXT_BOX = (600, 400)
 
 

@@ -71,6 +71,7 @@ BUTTONS = {
     "thread": lambda: light_after(compute),
     "process": lambda: light_after(lambda: subprocess.run(["timeout", "1", "sh", "-c", "while :; do :; done"])),
     "animate": slide,
+    "soon": lambda: root.after(200, light),
     "later": lambda: root.after(1000, light),
     "dialog": dialog,
     "hang": lambda: time.sleep(600),
@@ -94,6 +95,8 @@ if "spinner" in habits:
     spin()
 if "burner" in habits:
     subprocess.Popen(["nice", "sh", "-c", "while :; do :; done"])
+if "steady" in habits:
+    text.configure(insertofftime=0)
 if "objects" in habits:
     text.bind("<Return>", dialog)
 root.mainloop()

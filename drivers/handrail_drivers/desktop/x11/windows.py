@@ -93,7 +93,10 @@ class X11Windows:
 
     def new_dialog(self) -> str | None:
         known, self._known = self._known, set(self.shown())
-        return next((self._title(window) for window in self._known - known if self._is_dialog(window)), None)
+        for window in self._known - known:
+            if self._is_dialog(window) or (self.manager() and window == self.active()):
+                return self._title(window)
+        return None
 
     def _read_events(self) -> None:
         for event in self._x.events():
