@@ -17,7 +17,7 @@ lint: .venv/.dev  ## ruff, mypy and import-linter
 	$(BIN)/lint-imports
 
 bench: install-dev  ## Every benchmark; run nothing beside it
-	set -e; for name in loop_turn browser_step desktop_step replay_rows scale; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in loop_turn browser_step desktop_step proxy replay_rows scale; do $(BIN)/python benchmarks/$$name.py; done
 
 install: .venv/.run
 	@scripts/install-system scripts/packages-run.txt

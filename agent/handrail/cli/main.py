@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from handrail.cli import agents, rpa, runs, servers
+from handrail.cli import agents, probe, rpa, runs, servers
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -36,7 +36,7 @@ def doctor() -> None:
 for title, commands in {
     "With a model": (agents.demo, agents.run, agents.resume, runs.approve, runs.decline, runs.show, runs.runs),
     "With a script": (rpa.compile, rpa.replay, rpa.resolve, rpa.schema),
-    "Other": (servers.worker, servers.mcp, doctor),
+    "Other": (servers.worker, servers.mcp, doctor, probe.probe),
 }.items():
     for command in commands:
         app.command(rich_help_panel=title)(command)

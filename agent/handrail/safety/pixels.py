@@ -38,17 +38,19 @@ def changed_cells(before: Image.Image, after: Image.Image) -> Cells:
     )
 
 
-async def moving_cells(look: Callable[[], Awaitable[Frame]], *, explaining: Cells) -> Cells:
+async def moving_cells(
+    look: Callable[[], Awaitable[Frame]], *, explaining: Cells, seconds: float = WATCH_SECONDS
+) -> Cells:
     """Watch the idle screen for clocks and spinners, and stop early once they account for `explaining`."""
     moving: Cells = frozenset()
-    deadline = time.monotonic() + WATCH_SECONDS
+    deadline = time.monotonic() + seconds
     first = await look()
     first_image = await asyncio.to_thread(decode, first)
     while not explaining <= moving and time.monotonic() < deadline:
         await asyncio.sleep(WATCH_INTERVAL)
         if (frame := await look()) != first:
             image = await asyncio.to_thread(decode, frame)
-            moving |= _with_neighbours(await asyncio.to_thread(changed_cells, first_image, image))
+            moving |= with_neighbours(await asyncio.to_thread(changed_cells, first_image, image))
     return moving
 
 
@@ -66,6 +68,6 @@ def _box(column: int, row: int) -> tuple[int, int, int, int]:
     return column * CELL, row * CELL, (column + 1) * CELL, (row + 1) * CELL
 
 
-def _with_neighbours(cells: Iterable[tuple[int, int]]) -> Cells:
+def with_neighbours(cells: Iterable[tuple[int, int]]) -> Cells:
     """A clock's slower digits stand beside the ones that were seen to change."""
     return frozenset((column + x, row + y) for column, row in cells for x in range(-2, 3) for y in range(-1, 2))

@@ -1,6 +1,7 @@
 """Stuck detection. A step makes progress if it leads to a screen that was not seen lately."""
 
 import asyncio
+import time
 from collections import deque
 
 from handrail.result import Stop
@@ -27,13 +28,17 @@ class Progress:
         self._ours: pixels.Cells = frozenset()
         self._idle = 0
         self._unreviewed = 0
+        self._reviewed_at = time.monotonic()
+        self._broke_idleness = False
         self._warned = False
 
     def judge(self, frame: Frame, *, only_waited: bool = False) -> list[str]:
         """Take the frame after a step. Returns the warning when it is due, and raises `Stop` when it did not help."""
         if only_waited and self._frames and frame != self._frames[-1]:
             return []  # a progress bar moves by itself, and is worth waiting for
+        was_idle = self._idle >= 2
         self._count(frame)
+        self._broke_idleness = was_idle and not self._idle
         self._unreviewed += 1
         if self._idle < WARN_AFTER:
             self._warned = False
@@ -45,30 +50,36 @@ class Progress:
         return []
 
     async def review(self) -> None:
-        """A clock or a spinner makes every frame new. Look for one now and then, while the model is thinking."""
-        if self._unreviewed < REVIEW_EVERY:
+        """A clock or a spinner makes frames look new. Look for one now and then, while the model is thinking."""
+        if self._broke_idleness:
+            suspects, seconds = await asyncio.to_thread(self._changed, -2, -1), pixels.WATCH_SECONDS
+        elif self._unreviewed >= REVIEW_EVERY:
+            # Whatever changed twice by itself since the last review will change again within as long a time.
+            seconds = min(time.monotonic() - self._reviewed_at, pixels.WATCH_SECONDS)
+            suspects = await asyncio.to_thread(self._always_changing)
+        else:
             return
-        self._unreviewed = 0
-        suspects = await asyncio.to_thread(self._always_changing)
-        if not suspects:
-            return
-        moving = await pixels.moving_cells(self._screen.frame, explaining=suspects)
-        self._ours |= suspects - moving
-        if moving - self._moving:
-            self._moving |= moving
-            await asyncio.to_thread(self._recount)
+        if suspects:
+            moving = await pixels.moving_cells(self._screen.frame, explaining=suspects, seconds=seconds)
+            self._ours |= pixels.with_neighbours(suspects - moving)
+            if moving - self._moving:
+                self._moving |= moving
+                await asyncio.to_thread(self._recount)
+        self._broke_idleness, self._unreviewed, self._reviewed_at = False, 0, time.monotonic()
 
     def _always_changing(self) -> pixels.Cells:
-        """The cells that changed, if they are much the same ones step after step and not yet accounted for."""
-        first, middle, last = (self._frames[index] for index in (-REVIEW_EVERY, -REVIEW_EVERY // 2, -1))
-        if middle in (first, last):
-            return frozenset()
-        image = pixels.decode(middle)
-        late = pixels.changed_cells(image, pixels.decode(last)) - self._moving - self._ours
-        if not late or len(late) * pixels.CELL**2 > image.width * image.height / 8:
-            return frozenset()
-        early = pixels.changed_cells(pixels.decode(first), image) - self._moving - self._ours
+        """The cells that changed, if they are much the same ones step after step."""
+        late = self._changed(-REVIEW_EVERY // 2, -1)
+        early = late and self._changed(-REVIEW_EVERY, -REVIEW_EVERY // 2)
         return early | late if len(early & late) * 3 >= len(early | late) else frozenset()
+
+    def _changed(self, earlier: int, later: int) -> pixels.Cells:
+        """The cells that differ between two recent frames and are not accounted for, unless they are many."""
+        if self._frames[earlier] == self._frames[later]:
+            return frozenset()
+        before, after = pixels.decode(self._frames[earlier]), pixels.decode(self._frames[later])
+        cells = pixels.changed_cells(before, after) - self._moving - self._ours
+        return cells if len(cells) * pixels.CELL**2 <= after.width * after.height / 8 else frozenset()
 
     def _count(self, frame: Frame) -> None:
         seen = pixels.fingerprint(frame, self._moving)

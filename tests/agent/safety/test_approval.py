@@ -102,7 +102,7 @@ async def test_another_task_answers_each_question_once(run, shop, tmp_path):
     [
         ("pay.textContent = 'Delete'", False),
         ("paid.textContent = 'Invoice 18'", False),
-        ("setInterval(() => paid.textContent = Date.now(), 100)", True),
+        ("count.dataset.unseen = 1", True),
         ("count.textContent = 7", True),
     ],
 )
@@ -111,7 +111,8 @@ async def test_a_call_is_dropped_if_its_target_changed_while_we_waited(run, shop
     shop.site.page(lambda request: order.pop() if order else "", "/change")
     shop.site.page("", "/changed")
     shop.extend(
-        """<script>paid.textContent = 'Invoice 17';
+        """<p id=clock style="top: 128px; left: 900px">0</p><script>paid.textContent = 'Invoice 17';
+        setInterval(() => clock.textContent = Date.now(), 100);
         setInterval(async () => { const code = await (await fetch('/change')).text();
           if (code) { eval(code); setTimeout(() => fetch('/changed'), 200) } }, 50)</script>"""
     )

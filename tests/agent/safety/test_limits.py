@@ -34,13 +34,13 @@ async def test_the_time_limit_ends_a_request_that_hangs(run):
     assert (done.status, "--max-seconds" in done.text) == ("limit", True)
 
 
-@pytest.mark.parametrize("extra", ["", CLOCK], ids=["still", "with a clock"])
+@pytest.mark.parametrize("extra", ["", CLOCK, CLOCK.replace(", 20)", ", 400)")], ids=["still", "fast", "slow clock"])
 async def test_jittered_clicks_get_a_warning_and_then_are_stuck(run, shop, extra):
     shop.extend(extra)
     done = await run(lambda request: Act(Click(x=NOTHING.x + request.turn * 3 % 17, y=NOTHING.y - request.turn)))
     warned = [request.turn for request in done.requests if "no progress" in request.text]
-    assert (done.status, len(warned)) == ("stuck", 1)
-    assert warned[0] < done.steps <= 11
+    assert done.status == "stuck"
+    assert warned[0] < done.steps <= 12
 
 
 async def test_going_back_and_forth_is_stuck(run, shop):

@@ -74,7 +74,7 @@ async def test_a_password_reaches_the_site_and_nothing_else_even_after_an_error(
 
 
 async def test_other_braces_stay_literal_and_a_totp_code_is_typed(run, shop, monkeypatch):
-    seed = "JBSWY3DPEHPK3PXP"
+    seed = "JBSWY3DPEHPK3PXP" * 2
     monkeypatch.setenv("CODE", seed)
     done = await run([Act(FIELD, Type(text="{{HOME}}:{{CODE}}\n")), Say("In.")], totp="CODE")
     literal, code = shop.orders[0].split(":")
