@@ -63,7 +63,7 @@ class Application:
                 return
         if child.gone or child.status:
             raise self._failed_start(child.obituary())
-        waited = f"{child.name} opened no window in {timeout:g} s; --start-timeout allows more."
+        waited = f"{child.name} opened no window in {timeout:g} s; --start-seconds allows more."
         raise self._failed_start(f"{waited} {child.last_output()}")
 
     def check(self, *, for_input: bool) -> None:

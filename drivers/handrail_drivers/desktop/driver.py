@@ -52,9 +52,9 @@ class Desktop(ScreenDriver):
             activity = x11.activity(self._application.start())
         if options.live_view:
             self.live_view = self._processes.enter_context(live_view(self.environment))
-        settler = Settler(x11.pixels, x11.windows, activity, worker.pause, options.settle_timeout)
+        settler = Settler(x11.pixels, x11.windows, activity, worker.pause, options.settle_seconds)
         if self._application:
-            self._application.await_window(options.start_timeout, lambda: settler.settle(FIRST_QUIET))
+            self._application.await_window(options.start_seconds, lambda: settler.settle(FIRST_QUIET))
         else:
             settler.settle()
         x11.windows.new_dialog()

@@ -12,7 +12,7 @@ from handrail_drivers.options import ScreenOptions, ScreenSize
 
 
 class SettlingOptions(ScreenOptions):
-    settle_timeout: float = Field(10, gt=0, description="Seconds to wait for a busy application after an action.")
+    settle_seconds: float = Field(10, gt=0, description="Seconds to wait for a busy application after an action.")
 
 
 class DesktopOptions(SettlingOptions):
@@ -23,7 +23,7 @@ class DesktopOptions(SettlingOptions):
     confine: bool = Field(True, description="Keep the application from your files, environment and network.")
     screen: ScreenSize | None = Field(None, description="The size of the private display, if above the screenshots'.")
     live_view: bool = Field(False, description="Serve a page on loopback where you can watch or take over.")
-    start_timeout: float = Field(60, gt=0, description="Seconds to wait for the application's window.")
+    start_seconds: float = Field(60, gt=0, description="Seconds to wait for the application's window.")
 
     @field_validator("app", mode="before")
     @classmethod

@@ -54,9 +54,9 @@ class Host(ScreenDriver):
         else:
             grabber = self._connections.enter_context(mss.MSS())
             pixels, activity = Pixels(grabber, grabber.primary_monitor, self.options.size, None), Activity(set, set())
-        settler = Settler(pixels, windows, activity, pause, self.options.settle_timeout)
+        settler = Settler(pixels, windows, activity, pause, self.options.settle_seconds)
         # On X11 our own keyboard is exact on every layout and in terminals, and leaves the clipboard alone.
-        keyboard: Keyboard = x11.keyboard(settler.drain) if x11 else PastingKeyboard(gui, settler.settle)
+        keyboard: Keyboard = x11.keyboard(settler.drain) if x11 else PastingKeyboard(gui, settler)
         devices = HostPointer(gui, keyboard, self._fail_safe), keyboard
         self._focus = Focus(windows)
         self._focus.remember()

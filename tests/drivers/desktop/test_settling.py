@@ -109,7 +109,7 @@ async def test_text_does_not_run_into_a_dialog_that_objects(tmp_path):
 
 @pytest.mark.parametrize(("habit", "limit"), [("spinner", 30), ("burner", 3)])
 async def test_what_never_rests_is_not_waited_for(tmp_path, habit, limit):
-    async with panel(tmp_path, habit, settle_timeout=limit) as desktop:
+    async with panel(tmp_path, habit, settle_seconds=limit) as desktop:
         await desktop.observe()
         began = time.monotonic()
         for _ in range(10):
@@ -121,7 +121,7 @@ async def test_what_never_rests_is_not_waited_for(tmp_path, habit, limit):
 
 
 async def test_a_hung_application_gives_a_frame_and_a_note(tmp_path):
-    async with panel(tmp_path, settle_timeout=1) as desktop:
+    async with panel(tmp_path, settle_seconds=1) as desktop:
         await desktop.observe()
         await desktop.click(*button("hang"))
         assert [note.kind for note in (await desktop.observe()).notes] == ["busy"]

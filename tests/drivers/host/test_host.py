@@ -68,9 +68,10 @@ async def test_without_xtest_text_is_pasted_and_the_clipboard_restored(screen, t
     subprocess.run(["xclip", "-selection", "clipboard"], input=b"the user's own", check=True)
     async with Host() as host:
         await host.type(text := "plain 1\na<b>c Zoë 東京\tend")
-        assert await panel_text(host, tmp_path) == text
-        await host.click(*button("animate"))
-        assert await lamp(host) == 1
+        assert await panel_text(screen, tmp_path) == text
+        await host.click(*button("later"))
+        while not await lamp(host):
+            await host.wait()
     assert on(screen, "xclip", "-selection", "clipboard", "-o") == "the user's own"
 
 
