@@ -30,7 +30,32 @@ services:
       - display:/tmp/.X11-unix:ro
       - runs:/runs
 
+  # docker compose --profile fleet up --scale worker=4 temporal worker
+  temporal:
+    profiles: [fleet]
+    image: temporalio/temporal
+    command: ["server", "start-dev", "--ip", "0.0.0.0", "--db-filename", "/home/temporal/temporal.db"]
+    ports: ["127.0.0.1:7233:7233"] # the development server has no authentication
+    volumes:
+      - temporal:/home/temporal
+    healthcheck:
+      test: ["CMD", "temporal", "operator", "cluster", "health"]
+      interval: 2s
+      retries: 30
+
+  worker:
+    profiles: [fleet]
+    build: .
+    command: ["worker", "--temporal", "temporal:7233"]
+    depends_on:
+      temporal: { condition: service_healthy }
+    restart: unless-stopped
+    stop_grace_period: 70s # time to finish the rows in hand
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
 volumes:
+  temporal:
   display:
   documents:
   runs:
