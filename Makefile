@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench install install-dev
+.PHONY: demo test lint docs bench install install-dev
 
 demo: install  ## The main job in a real browser, with a scripted model and no key
 	$(BIN)/handrail demo
@@ -15,6 +15,9 @@ lint: .venv/.dev  ## ruff, mypy and import-linter
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.run  ## The option tables and the script schema
+	$(BIN)/python scripts/write_docs.py
 
 bench: install-dev  ## Every benchmark; run nothing beside it
 	set -e; for name in loop_turn browser_step desktop_step proxy replay_rows scale; do $(BIN)/python benchmarks/$$name.py; done
