@@ -31,15 +31,16 @@ TOGGLE, COMPUTE, LAMP = (100, 50), (100, 150), (300, 50)
 SCREENS = {"Tk form": [TOGGLE], "LibreOffice Calc": [(200, 300), (500, 450)]}
 
 
-async def timed(desktop, step):
+async def timed(desktop, step, typing=False):
     times = []
     for number in range(REPEATS):
-        await desktop.keypress("Escape")  # in Calc, so that each text starts in an empty cell
         await asyncio.sleep(THINKING)
         began = time.perf_counter()
         await step(number)
         times.append((time.perf_counter() - began) * 1000)
         await desktop.settle()
+        if typing:
+            await desktop.keypress("Escape")  # in Calc, so that the next text starts in an empty cell
     return statistics.median(times)
 
 
@@ -58,9 +59,11 @@ async def measure(desktop, points):
 
     figures = {"click, unsettled frame": await timed(desktop, unsettled)}
     figures["click, settled frame"] = await timed(desktop, lambda number: settled(click(number)))
-    figures["60 characters"] = await timed(desktop, lambda _: desktop.perform(Type(text=TEXT)))
-    figures["60 characters, settled frame"] = await timed(desktop, lambda _: settled(Type(text=TEXT)))
-    figures["60 with accents and CJK, settled frame"] = await timed(desktop, lambda _: settled(Type(text=ACCENTED)))
+    figures["60 characters"] = await timed(desktop, lambda _: desktop.perform(Type(text=TEXT)), typing=True)
+    figures["60 characters, settled frame"] = await timed(desktop, lambda _: settled(Type(text=TEXT)), typing=True)
+    figures["60 with accents and CJK, settled frame"] = await timed(
+        desktop, lambda _: settled(Type(text=ACCENTED)), typing=True
+    )
     return figures
 
 
