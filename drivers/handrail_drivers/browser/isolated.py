@@ -35,6 +35,7 @@ class World:
         return cls(tab, tab.cdp, tab.frame_id, await _context(tab, tab.cdp, tab.frame_id))
 
     async def send(self, method: str, **params: Any) -> Json:
+        self.tab.holds_nodes |= "objectGroup" in params
         return await self.tab.ask(self.session.send(method, params))
 
     async def call(self, name: str, *arguments: object, on: str | None = None) -> Any:
@@ -146,6 +147,9 @@ async def _inside(world: World, frame_id: str, parents: dict[str, tuple[str, boo
 
 def release(tab: Tab) -> None:
     """Let go of the nodes that were looked at, so that the page can free them."""
+    holds_nodes, tab.holds_nodes = tab.holds_nodes, False
+    if not holds_nodes:
+        return
     for session in (tab.cdp, *(known[1] for known in tab.sessions.values() if known)):
         tab.events.spawn(session.send("Runtime.releaseObjectGroup", {"objectGroup": GROUP}))
 

@@ -63,7 +63,11 @@ async def start_playwright() -> AsyncIterator[pw.Playwright]:
     _filter_node_environment()
     starting = asyncio.ensure_future(pw.async_playwright().start())
     try:
-        yield await asyncio.shield(starting)
+        await asyncio.wait([starting])
+        if error := starting.exception():  # Playwright raises a bare Exception when Node dies as it starts.
+            advice = "Reinstall the playwright package; on a minimal Debian, run `sudo apt-get install libatomic1`"
+            raise DriverError(f"Playwright's Node process did not start: {str(error).rstrip('.')}. {advice}.")
+        yield starting.result()
     finally:
         await asyncio.wait([starting], timeout=CLOSE_SECONDS)  # If we were cancelled, Node is still to be stopped.
         if starting.done() and not starting.cancelled() and not starting.exception():

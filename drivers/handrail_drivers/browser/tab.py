@@ -64,6 +64,7 @@ class Tab:
         """The id and the session of each frame that is known to have a process of its own."""
         self.contexts: dict[str, int] = {}
         """The id of our isolated world in each frame."""
+        self.holds_nodes = False
         self._url = page.url
         self._self_started = False
         self._silent: set[pw.Frame] = set()

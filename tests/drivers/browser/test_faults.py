@@ -114,6 +114,12 @@ def is_alive(process):
     return False
 
 
+async def test_a_node_that_cannot_start_is_named(monkeypatch):
+    monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", "/bin/false")
+    with pytest.raises(DriverError, match="Node process did not start"):
+        await Browser().__aenter__()
+
+
 async def test_a_missing_browser_is_named():
     with pytest.raises(DriverError, match="no browser at /nowhere/chrome"):
         await Browser(chromium="/nowhere/chrome").__aenter__()

@@ -101,6 +101,15 @@ async def test_the_frame_shows_a_deferred_effect_on_a_page_that_is_never_quiet(v
     assert "busy" not in [note.kind for note in observation.notes]
 
 
+async def test_the_frame_shows_the_hover_of_what_an_action_uncovered(visit):
+    style = "<style>#lamp{transition:background .15s step-end} #lamp:hover{background:rgb(0,200,0)!important}</style>"
+    browser = await visit(style + page("") + "<div id=cover style='position:fixed;inset:0'></div>")
+    await browser.read("onkeydown = () => cover.remove(); 0")
+    await browser.move(*LAMP)
+    await browser.keypress("Escape")
+    assert await is_lit(browser)
+
+
 async def test_a_socket_reply_is_awaited_among_ticks(visit):
     async def answer(socket):
         while True:

@@ -131,10 +131,12 @@ function followPromise(promise, item, settled = () => {}) {
 }
 
 let lastInput = null;
+let pointer = null;
 listen(window, 'pointerdown pointerup pointermove keydown keyup beforeinput wheel dragover drop', (event) => {
   if (!event.isTrusted) return;
   loading = false;
   enter(newCause());
+  if (event.type.startsWith('pointer')) pointer = [event.clientX, event.clientY];
   if (event.type === 'pointerdown' || event.type === 'keydown') lastInput = { event, at: now(), target: event.composedPath()[0] };
 });
 

@@ -54,6 +54,9 @@ wrap(Document.prototype, 'open write writeln', (native, self, args) => {
   return result;
 });
 
+// When something else comes to lie under a resting pointer, Chromium hovers it only in the frame after the next.
+const isHoverBehind = () => !!pointer && document.elementFromPoint(...pointer)?.matches(':hover') === false;
+
 const pause = (milliseconds) => new Promise((resolve) => {
   const timer = later(resolve, Math.min(milliseconds, 2 ** 30));
   wake = () => { cancelLater(timer); resolve(); };
@@ -119,6 +122,11 @@ async function settle({ since, changesSince, need, drawn, limit, longPolls }) {
     }
     if (!drawn || brief) return finish(false);
     await (inField || (window !== top && !owesFrame) ? nextTask() : afterFrame());
+    if (need === 'frame' && window === top && isHoverBehind()) {
+      await afterFrame();
+      if (isHoverBehind()) pointer = null; // It has left the page, or something has captured it.
+      else stirredAt = now();
+    }
     if (latest < since && (inField || !animating())) return finish(false);
   }
   return finish(true);

@@ -59,7 +59,7 @@ const delayOf = (delay) => (typeof delay === 'number' || typeof delay === 'strin
 followCallbacks('setTimeout', 'clearTimeout', 'timer', timers, { delayOf });
 followCallbacks('setInterval', 'clearInterval', 'timer', timers, { delayOf, repeats: true });
 followCallbacks('requestAnimationFrame', 'cancelAnimationFrame', 'frame', new Map(), { patience: FRAME_PATIENCE });
-followCallbacks('requestIdleCallback', 'cancelIdleCallback', 'idle', new Map(), { patience: TIMER_LIMIT });
+followCallbacks('requestIdleCallback', 'cancelIdleCallback', 'idle', new Map(), { patience: 3000 });
 
 wrap(Scheduler.prototype, 'postTask', (native, self, args) => {
   const [callback, options] = args;
