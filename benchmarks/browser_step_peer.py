@@ -34,6 +34,7 @@ def main(contender, url, repeats):
             # A peer that waits out its three seconds on this page does so every time.
             for _ in range(1 if name == "neverquiet" and contender != "plain" else repeats):
                 page.goto(url + name)
+                page.wait_for_timeout(100)  # Chromium refuses to capture a page that has not been drawn yet.
                 page.screenshot()
                 page.wait_for_timeout(random.uniform(150, 170))
                 began = time.perf_counter()

@@ -20,6 +20,8 @@ PNG_BYTES_PER_PIXEL = 0.6
 """Text and forms stay far below this. Above it the screen is mostly photographs, and JPEG is several times smaller."""
 JPEG_QUALITY = 88
 ATTEMPTS = 3
+FIRST_DRAW_SECONDS = 0.05
+"""Chromium refuses to capture a new document until it has been drawn."""
 EARLY_SECONDS = 0.15
 SCREENCAST_SECONDS = 0.5
 
@@ -68,6 +70,7 @@ class Camera:
             return bool(tab.navigating)
         except UnavailableError:
             await self._tabs.check_alive()
+            await tab.events.change(time.monotonic() + FIRST_DRAW_SECONDS)
             return False
         return True
 
