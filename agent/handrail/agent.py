@@ -1,27 +1,31 @@
-"""`Agent`: checks the options, wires a run's parts together, and sees that every run ends with a whole journal."""
+"""`Agent`: checks the options, and begins or resumes one run at a time."""
 
 import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from pydantic import PydanticUserError, TypeAdapter
 
 from handrail import events
 from handrail.options import AgentOptions, Approve
 from handrail.result import Output, Result
-from handrail.run import Run, Setup
 from handrail.runs.journal import Journal, Listener
 from handrail.runs.resume import Past
 from handrail.runs.store import find_run
-from handrail.safety.approval import Approver
 from handrail.safety.outcome import Outcome, OutcomeCheck
 from handrail.safety.secrets import Secrets
+from handrail.setup import Setup
+from handrail.setup import check_driver as check_driver
 from handrail.task import Task
 from handrail.tools import by_name
-from handrail_drivers.protocol import Driver, GuardsSecrets, RestrictsHosts
+from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import UsageError
+
+if TYPE_CHECKING:
+    from handrail.run import Run
+    from handrail.safety.approval import Approver
 
 
 class Agent(Generic[Output]):
@@ -31,7 +35,7 @@ class Agent(Generic[Output]):
         self,
         driver: Driver,
         *,
-        approve: Approve | Approver | None = None,
+        approve: "Approve | Approver | None" = None,
         tools: Iterable[Callable[..., Any]] = (),
         output_type: type[Output] | None = None,
         check: OutcomeCheck | None = None,
@@ -40,7 +44,9 @@ class Agent(Generic[Output]):
     ) -> None:
         """`options` are the fields of `AgentOptions`. The driver need not have started yet."""
         approver = approve if callable(approve) else None
-        self.options = AgentOptions.read(**options, **({} if approver or approve is None else {"approve": approve}))
+        if approve is not None and not approver:
+            options["approve"] = approve
+        self.options = AgentOptions.read(**options)
         secrets = Secrets(self.options)
         check_driver(driver, self.options, secrets)
         self._listeners = [on_event] if on_event else []
@@ -60,27 +66,22 @@ class Agent(Generic[Output]):
 
     async def run(self, task: str, variables: Mapping[str, object] | None = None) -> Result[Output]:
         """`variables` fill `{{NAME}}` in the task, and become the variables of a script compiled from the run."""
-        return await self._run(self._task(task, variables))
-
-    def _task(self, task: str, variables: Mapping[str, object] | None = None) -> Task:
-        return Task.read(task, variables or {}, self._setup.secrets)
+        return await self._begin(self._task(task, variables))
 
     async def resume(self, run: str | Path, reply: str = "") -> Result[Output]:
         """Carry on a stopped run, under this agent's options. `reply` answers the model's question, or guides it."""
         with self._alone(), Journal(find_run(run, self.options.runs_dir)) as journal:
             past = Past.read(journal.folder, reply)
-            _check_guards(past, self._setup)
-            journal.listeners += self._listeners
-            return await Run(
-                self._setup, journal, Task(past.started.task, past.started.template, past.started.variables)
-            ).carry_on(past, reply)
+            self._setup.check_guards(past.started)
+            task = Task(past.started.task, past.started.template, past.started.variables)
+            return await self._new_run(journal, task).carry_on(past, reply)
 
     async def stream(
         self, task: str, variables: Mapping[str, object] | None = None
     ) -> AsyncGenerator[events.Event, None]:
         """Yield the run's events; the last is `Finished`. Closing the stream early interrupts the run."""
         queue: asyncio.Queue[events.Event | None] = asyncio.Queue()
-        running = asyncio.create_task(self._run(self._task(task, variables), queue.put_nowait))
+        running = asyncio.create_task(self._begin(self._task(task, variables), queue.put_nowait))
         running.add_done_callback(lambda _: queue.put_nowait(None))
         try:
             while event := await queue.get():
@@ -92,10 +93,18 @@ class Agent(Generic[Output]):
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
 
-    async def _run(self, task: Task, *listeners: Listener) -> Result[Output]:
+    def _task(self, task: str, variables: Mapping[str, object] | None) -> Task:
+        return Task.read(task, variables or {}, self._setup.secrets)
+
+    async def _begin(self, task: Task, *listeners: Listener) -> Result[Output]:
         with self._alone(), Journal.create(self.options.runs_dir) as journal:
-            journal.listeners += [*self._listeners, *listeners]
-            return await Run(self._setup, journal, task).begin()
+            return await self._new_run(journal, task, *listeners).begin()
+
+    def _new_run(self, journal: Journal, task: Task, *listeners: Listener) -> "Run":
+        from handrail.run import Run  # late, so that the command line can load it while its screen starts
+
+        journal.listeners += [*self._listeners, *listeners]
+        return Run(self._setup, journal, task)
 
     @contextlib.contextmanager
     def _alone(self) -> Iterator[None]:
@@ -106,31 +115,6 @@ class Agent(Generic[Output]):
             yield
         finally:
             self._busy = False
-
-
-def check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
-    if options.web_search and isinstance(driver, RestrictsHosts) and driver.allowed_hosts:
-        raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")
-    if secrets.all and not isinstance(driver, GuardsSecrets):
-        if any(secret.origins for secret in secrets.all.values()):
-            raise UsageError("A desktop has no origins to bind a secret to. Give the name alone.")
-        if not options.unmasked_secrets:
-            raise UsageError(
-                "A desktop cannot mask a secret or check where it is typed, so the model and the saved frames "
-                "may see it. Add --unmasked-secrets to accept that."
-            )
-
-
-def _check_guards(past: Past, setup: Setup) -> None:
-    """A guard must not lapse just because it was not given again."""
-    driver, options = setup.driver, setup.options
-    if past.started.driver_options.get("allow") and not (isinstance(driver, RestrictsHosts) and driver.allowed_hosts):
-        raise UsageError("The run was started with the option allow. Give it again, or give `public`.")
-    for name in set(past.started.python_only) - set(setup.python_only):
-        raise UsageError(f"The run was started with {name}=. Give it to this agent too.")
-    for name in ("confirm", "secret", "totp", "expect", "check_command"):
-        if past.started.options.get(name) and name not in options.model_fields_set:
-            raise UsageError(f"The run was started with the option {name}. Give it again, or give it empty to drop it.")
 
 
 def _adapter(output_type: type[Output] | None) -> TypeAdapter[Output] | None:

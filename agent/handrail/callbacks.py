@@ -19,8 +19,10 @@ async def call_back(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
     def work() -> None:
         try:
             future.set_result(function(*args, **kwargs))
+        except (StopIteration, SystemExit) as error:  # a future refuses the one, and the other ends the event loop
+            future.set_exception(RuntimeError(f"it raised {error!r}"))
         except BaseException as error:
-            future.set_exception(RuntimeError("it raised StopIteration") if isinstance(error, StopIteration) else error)
+            future.set_exception(error)
 
     # Not `asyncio.to_thread`: a function that never returns would keep the process from exiting.
     threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()

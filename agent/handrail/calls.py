@@ -13,8 +13,10 @@ from handrail.executor import SCREEN_CHANGED, Executor, acts
 from handrail.runs.journal import Journal
 from handrail.safety.approval import ROUTINE, Approvals
 from handrail.safety.limits import Limits
+from handrail.safety.sighting import Sighting
 from handrail.screen import Screen
 from handrail.tools import Tool
+from handrail_drivers.actions import Action, Type
 from handrail_drivers.notes import Note, quote
 from handrail_drivers.protocol import Effects
 
@@ -41,7 +43,8 @@ class Calls:
     async def approve(self, turn: Turn) -> bool:
         """Raises unless every call is approved. False if the screen changed meanwhile, so that none may run."""
         self.approvals.commentary = turn.commentary
-        return all([await self._approve(call) for call in turn.calls])
+        # The screen is compared after the last answer, since it can change during any of the waits.
+        return await self.approvals.still_hold([await self._approve(call) for call in turn.calls])
 
     async def act(self, turn: Turn, *, screen_holds: bool) -> Outputs:
         outputs = Outputs()
@@ -62,16 +65,17 @@ class Calls:
                     stopped = _EARLIER_CALL
         return outputs
 
-    async def _approve(self, call: Call) -> bool:
+    async def _approve(self, call: Call) -> Sighting | None:
         if isinstance(call, FunctionCall):
             words = f"call {call.name} with {quote(self.screen.secrets.redact(call.arguments), LONGEST_OUTPUT)}"
-            return self._is_harmless(call) or await self.approvals.require([ROUTINE], call=words)
+            return None if self._is_harmless(call) else await self.approvals.obtain([ROUTINE], call=words)
         known = takewhile(lambda action: not isinstance(action, UnknownAction), call.actions)
         actions = [action for action in known if not isinstance(action, UnknownAction)]
         checks = [events.Check(code=check.code or "unspecified", message=check.message or "") for check in call.checks]
+        if not checks and not any(map(acts, actions)):
+            return None
         # Some hosts, and the function dialect, send no check. Acting still needs approval.
-        checks = checks or [ROUTINE] * any(map(acts, actions))
-        return not checks or await self.approvals.require(checks, actions, "" if actions else "an unknown action")
+        return await self.approvals.obtain(checks or [ROUTINE], actions, "" if actions else "an unknown action")
 
     def _is_harmless(self, call: FunctionCall) -> bool:
         return call.name not in self.tools or self.tools[call.name].read_only
@@ -94,4 +98,12 @@ def watches_screen(turn: Turn) -> bool:
 
 
 def only_looks(turn: Turn) -> bool:
-    return not any(acts(action) for call in turn.calls if isinstance(call, ScreenCall) for action in call.actions)
+    return not any(map(acts, _actions(turn)))
+
+
+def typed_text(turn: Turn) -> str:
+    return "".join(action.text for action in _actions(turn) if isinstance(action, Type))
+
+
+def _actions(turn: Turn) -> list[Action | UnknownAction]:
+    return [action for call in turn.calls if isinstance(call, ScreenCall) for action in call.actions]

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from handrail_drivers.actions import Action
+from handrail_drivers.actions import Action, Type, in_words
 from handrail_drivers.identities import Aftermath, Reading
-from handrail_drivers.notes import Note
+from handrail_drivers.notes import Note, quote
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target
 from handrail_drivers.values import Size, Value
@@ -137,6 +137,12 @@ class ActionStarted(Happening):
     target: Target | None = None
     frame: str = ""
     """The screen just before, where targets cannot be inspected: a desktop script is cut from these."""
+
+
+def in_full(action: Action, target: Target | None) -> str:
+    """An action and its target in words, for a person. Nothing that would be typed is left out."""
+    words = f"type {quote(action.text, len(action.text))}" if isinstance(action, Type) else in_words(action)
+    return f"{words} on {target.role} {quote(target.name, 80)}" if target and target.name else words
 
 
 class ActionFinished(Happening):

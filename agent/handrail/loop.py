@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
-from handrail.calls import Calls, only_looks, watches_screen
+from handrail.calls import Calls, Outputs, only_looks, typed_text, watches_screen
 from handrail.conversation.conversation import Conversation, Turn
 from handrail.conversation.ending import Ending
 from handrail.conversation.model import Model
@@ -13,6 +13,7 @@ from handrail.runs.login import Login
 from handrail.safety.approval import Redirected
 from handrail.safety.progress import Progress
 from handrail.screen import Screen
+from handrail_drivers.protocol import Observation
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Loop:
     async def run(self, notes: Sequence[str] = ()) -> NoReturn:
         seen = await self.screen.observe()
         self.conversation.open(seen, notes)
-        self.progress.judge(seen.frame)
+        await self.progress.judge(seen.frame)
         while True:
             turn = await self._decide()
             if not turn.calls:
@@ -44,20 +45,27 @@ class Loop:
                 continue
             seen = await self.screen.observe()
             await self.login.save_after(outputs.effects)
-            notes = self.progress.judge(seen.frame, only_waited=only_looks(turn)) if watches_screen(turn) else []
-            self.conversation.record(turn, outputs.texts, seen, notes)
+            self.conversation.record(turn, outputs.texts, seen, await self._warnings(turn, outputs, seen))
 
     async def _decide(self) -> Turn:
         """The screen is idle while the model thinks, so studying it then costs no time."""
         studying = asyncio.create_task(self._study())
+        saving = asyncio.create_task(self.login.save_when_idle())
         try:
             turn = await self.model.decide()
             await studying
             return turn
         finally:
             studying.cancel()
-            await asyncio.gather(studying, return_exceptions=True)
+            saving.cancel()
+            await asyncio.gather(studying, saving, return_exceptions=True)
 
     async def _study(self) -> None:
         await self.screen.read_page()
         await self.progress.review()
+
+    async def _warnings(self, turn: Turn, outputs: Outputs, seen: Observation) -> list[str]:
+        if not watches_screen(turn):
+            return []
+        saved = typed_text(turn) if outputs.effects.wrote else ""
+        return await self.progress.judge(seen.frame, only_waited=only_looks(turn), saved=saved)

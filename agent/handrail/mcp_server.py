@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import contextlib
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 
 from mcp.server import MCPServer
 from mcp.types import CallToolResult, ImageContent, TextContent, ToolAnnotations
@@ -13,16 +13,15 @@ from handrail import events
 from handrail.api.items import read_action
 from handrail.executor import Executor
 from handrail.options import AgentOptions
-from handrail.run import stored_options
+from handrail.runs.bookends import record_end, record_start
 from handrail.runs.journal import Journal
-from handrail.runs.report import write_report
 from handrail.safety.gate import Gate
 from handrail.safety.secrets import Secrets
 from handrail.screen import Screen
 from handrail.task import Task
 from handrail_drivers.actions import Action
 from handrail_drivers.notes import Note, quote
-from handrail_drivers.protocol import Driver, SavesDownloads
+from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import ActionError, HandrailError
 
 _ACT = """Run a batch of mouse and keyboard actions in order, and get a screenshot of the settled screen.
@@ -39,45 +38,18 @@ class Session:
     def __init__(self, driver: Driver, journal: Journal, secrets: Secrets, confirm: Sequence[str]) -> None:
         self._journal = journal
         self._screen = Screen(driver, journal, secrets)
-        self._executor = Executor(self._screen, journal, Gate(confirm, _refuse) if confirm else None)
+        self._executor = Executor(self._screen, journal, Gate(confirm, _refuse, secrets.reveal) if confirm else None)
         self._turn = asyncio.Lock()
-        self.failure = ""
+        self._running: asyncio.Task[CallToolResult] | None = None
+        self._failure = ""
+        self._ended = False
 
     async def screenshot(self) -> CallToolResult:
         """Get a screenshot, with notes on what happened since the last one."""
-        return await self._answer(self._step(()))
+        return await self._answer(())
 
     async def act(self, actions: SkipValidation[list[Action]]) -> CallToolResult:
-        return await self._answer(self._step(actions if isinstance(actions, list) else [actions]))
-
-    @property
-    def is_idle(self) -> bool:
-        return not self._turn.locked()
-
-    async def _answer(self, step: Awaitable[CallToolResult]) -> CallToolResult:
-        try:
-            return await asyncio.shield(step)  # a cancelled call must not leave an action half done
-        except HandrailError as error:
-            self.failure = self._screen.secrets.redact(str(error))
-            return CallToolResult(content=[TextContent(type="text", text=self.failure)], is_error=True)
-
-    async def _step(self, actions: Sequence[object]) -> CallToolResult:
-        async with self._turn:
-            if actions:
-                self._journal.step += 1
-                self._journal.record(events.Decided())
-                self._journal.record(events.ApprovalAnswered(answer="approved", by="the MCP client"))
-                if stopped := str(await self._executor.run([read_action(action) for action in actions])):
-                    self._screen.note(Note(kind="batch", message=stopped))
-            seen = await self._screen.observe()
-            await self._screen.read_page()
-        text = "\n".join(
-            [*map(str, seen.notes), f"Location: {quote(seen.location)}. Run: {self._journal.folder.name}."]
-        )
-        picture = ImageContent(
-            type="image", data=base64.b64encode(seen.frame.data).decode(), mime_type=f"image/{seen.frame.format}"
-        )
-        return CallToolResult(content=[picture, TextContent(type="text", text=text)])
+        return await self._answer(actions if isinstance(actions, list) else [actions])
 
     async def begin(self) -> None:
         """The first frame and the page's first words, against which a script's outcome check is later drawn."""
@@ -85,23 +57,57 @@ class Session:
             self._screen.note(note)
         await self._screen.read_page()
 
+    async def end(self) -> events.Finished:
+        """Stop what is still running, so that nothing acts or writes once the client has left."""
+        self._ended = True
+        if self._running and self._running.cancel():
+            await asyncio.wait([self._running])
+            return events.Finished(status="interrupted", text="The client left in the middle of a batch.")
+        return events.Finished(
+            status="error" if self._failure else "completed", text=self._failure or "The client left."
+        )
+
+    async def _answer(self, actions: Sequence[object]) -> CallToolResult:
+        """A call that is cancelled while it waits its turn never runs. One that has begun is not left half done."""
+        await self._turn.acquire()
+        if self._ended:
+            raise asyncio.CancelledError
+        self._running = asyncio.create_task(self._step(actions))
+        self._running.add_done_callback(lambda _: self._turn.release())
+        return await asyncio.shield(self._running)
+
+    async def _step(self, actions: Sequence[object]) -> CallToolResult:
+        try:
+            if actions:
+                await self._perform(actions)
+            seen = await self._screen.observe()
+            await self._screen.read_page()
+        except HandrailError as error:
+            self._failure = self._screen.secrets.redact(str(error))
+            return CallToolResult(content=[TextContent(type="text", text=self._failure)], is_error=True)
+        lines = [*map(str, seen.notes), f"Location: {quote(seen.location)}. Run: {self._journal.folder.name}."]
+        data = base64.b64encode(seen.frame.data).decode()
+        picture = ImageContent(type="image", data=data, mime_type=f"image/{seen.frame.format}")
+        return CallToolResult(content=[picture, TextContent(type="text", text="\n".join(lines))])
+
+    async def _perform(self, actions: Sequence[object]) -> None:
+        self._journal.step += 1
+        self._journal.record(events.Decided())
+        self._journal.record(events.ApprovalAnswered(answer="approved", by="the MCP client"))
+        if stopped := str(await self._executor.run([read_action(action) for action in actions])):
+            self._screen.note(Note(kind="batch", message=stopped))
+
+
+async def _until_client_leaves(server: MCPServer) -> None:
+    with contextlib.suppress(ExceptionGroup):  # how the SDK reports the broken pipes of a client that was killed
+        await server.run_stdio_async()
+
 
 async def serve(driver: Driver, options: AgentOptions, secrets: Secrets, task: Task) -> None:
     """Serve over standard input and output until the client leaves. The driver is open."""
     with Journal.create(options.runs_dir) as journal:
-        started = events.Started(
-            command="mcp",
-            run_id=journal.folder.name,
-            task=task.text,
-            variables=task.variables,
-            size=driver.size,
-            driver=type(driver).__name__.lower(),
-            driver_options=secrets.redact_data(stored_options(getattr(driver, "options", None))),
-            options=stored_options(options, "runs_dir"),
-        )
-        journal.record(started, durable=True)
-        if isinstance(driver, SavesDownloads):
-            driver.save_downloads_in(journal.folder / "downloads")
+        fields = {"command": "mcp", "task": task.text, "variables": task.variables}
+        record_start(journal, driver, options, secrets.redact_data, **fields)
         session = Session(driver, journal, secrets, options.confirm)
         names = ", ".join(secret.placeholder for secret in secrets.all.values())
         description = _ACT.format(size=driver.size, secrets=names and f"\nType these to enter secrets: {names}.")
@@ -111,9 +117,7 @@ async def serve(driver: Driver, options: AgentOptions, secrets: Secrets, task: T
         server.tool(description=description, annotations=destructive)(session.act)
         try:
             await session.begin()
-            await server.run_stdio_async()
+            # The SDK reads its input in a thread that cannot be stopped, so cancelling must not wait for it.
+            await asyncio.shield(_until_client_leaves(server))
         finally:
-            status: events.Status = "error" if session.failure else "completed" if session.is_idle else "interrupted"
-            with contextlib.suppress(HandrailError):
-                journal.record(events.Finished(status=status, text=session.failure or "The client left."), durable=True)
-                write_report(journal.folder)
+            record_end(journal, await session.end())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from handrail import events
 from handrail.options import StoreOptions
-from handrail.runs.journal import is_live
+from handrail.runs.journal import JOURNAL, is_live
 from handrail.runs.store import find_run
 from handrail.safety.answers import POLL_SECONDS, Answer, answer_run, current_user, open_question
 
@@ -15,9 +15,14 @@ Where = str | Path
 async def next_question(run: Where, *, runs_dir: Where | None = None) -> events.ApprovalAsked | None:
     """Wait until the run asks for approval. None once it has ended."""
     run_dir = _find(run, runs_dir)
-    while not (question := open_question(run_dir)) and is_live(run_dir):
+    read_at_size = None
+    while is_live(run_dir):
+        size = (run_dir / JOURNAL).stat().st_size
+        if size and size != read_at_size and (question := open_question(run_dir)):
+            return question
+        read_at_size = size
         await asyncio.sleep(POLL_SECONDS)
-    return question
+    return None
 
 
 async def approve(

@@ -2,13 +2,9 @@
 
 import asyncio
 import contextlib
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import orjson
-from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from handrail import events
@@ -20,40 +16,22 @@ from handrail.conversation.ending import Ending
 from handrail.conversation.model import Model
 from handrail.executor import Executor
 from handrail.loop import Loop
-from handrail.options import AgentOptions
 from handrail.result import Result, Stop
+from handrail.runs.bookends import record_end, record_start
+from handrail.runs.bookends import stored_options as stored_options
 from handrail.runs.journal import Journal
 from handrail.runs.login import Login
-from handrail.runs.report import write_report
 from handrail.runs.resume import RESUMED, Past
-from handrail.safety.approval import Approvals, Approver
+from handrail.safety.approval import Approvals
 from handrail.safety.gate import Gate
 from handrail.safety.limits import Limits
-from handrail.safety.outcome import Outcome
 from handrail.safety.progress import Progress
-from handrail.safety.secrets import Secrets
 from handrail.screen import Screen
+from handrail.setup import Setup
 from handrail.task import Task
-from handrail.tools import Tool
-from handrail_drivers.protocol import Driver, SavesDownloads
 from handrail_sandbox.errors import ApiError, HandrailError, StorageError, UsageError
 
 SAVE_LOGIN_SECONDS = 2
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What an agent's runs share, checked before any of them starts."""
-
-    driver: Driver
-    options: AgentOptions
-    key: str
-    secrets: Secrets
-    approver: Approver | None
-    tools: Mapping[str, Tool[..., Any]]
-    output: TypeAdapter[Any] | None
-    outcome: Outcome
-    python_only: tuple[str, ...]
 
 
 class Run:
@@ -62,7 +40,7 @@ class Run:
         self._journal = journal
         self._task = task
         self._cost = 0.0 if setup.options.known_price else None
-        self._login = Login(setup.driver, journal.folder, setup.secrets)
+        self._login = Login(setup.driver, journal.folder, setup.secrets.redact_data)
         self._limits = Limits(setup.options, setup.options.known_price)
         brief = Brief(
             task=task.text,
@@ -70,6 +48,7 @@ class Run:
             functions=tuple(tool.definition for tool in setup.tools.values()),
             placeholders=tuple(secret.placeholder for secret in setup.secrets.all.values()),
             output_schema=orjson.dumps(setup.output.json_schema()).decode() if setup.output else "",
+            instructions=setup.secrets.redact(setup.options.instructions),
         )
         self._conversation = Conversation(brief, setup.options, journal)
         journal.listeners[:0] = [self._count_cost, self._limits, self._conversation.digest]
@@ -96,15 +75,13 @@ class Run:
         except (asyncio.CancelledError, KeyboardInterrupt):
             await self._end(Stop("interrupted", "The run was interrupted. It can be resumed."))
             raise
-        except Exception as error:
+        except BaseException as error:
             await self._end(Stop("error", f"The run ended on an unexpected {error!r}."))
             raise
         return await self._end(stop)
 
     async def _work(self, past: Past | None) -> Stop:
         setup, options = self._setup, self._setup.options
-        if isinstance(setup.driver, SavesDownloads):
-            setup.driver.save_downloads_in(self._journal.folder / "downloads")
         retries = Retries(options.retry_waits, self._note_retry)
         client = Client(
             options.base_url, setup.key, provider=options.profile, timeout=options.request_timeout, retries=retries
@@ -128,9 +105,8 @@ class Run:
         setup, options, journal, limits = self._setup, self._setup.options, self._journal, self._limits
         screen = Screen(setup.driver, journal, setup.secrets)
         approvals = Approvals(options, setup.approver, screen, journal, limits)
-        executor = Executor(
-            screen, journal, Gate(options.confirm, approvals.require) if options.confirm else None, limits.check_time
-        )
+        gate = Gate(options.confirm, approvals.require, setup.secrets.reveal) if options.confirm else None
+        executor = Executor(screen, journal, gate, limits.check_time)
         return Loop(
             screen=screen,
             conversation=self._conversation,
@@ -142,36 +118,29 @@ class Run:
         )
 
     def _record_start(self, *, resumed: bool, reply: str) -> None:
-        driver, redact = self._setup.driver, self._setup.secrets.redact_data
-        started = events.Started(
-            run_id=self._journal.folder.name,
+        setup, redact = self._setup, self._setup.secrets.redact_data
+        record_start(
+            self._journal,
+            setup.driver,
+            setup.options,
+            redact,
             task=self._task.text,
             template=self._task.template,
             variables=self._task.variables,
-            size=driver.size,
-            driver=type(driver).__name__.lower(),
-            driver_options=redact(stored_options(getattr(driver, "options", None))),
-            options=redact(stored_options(self._setup.options, "runs_dir", "wait_approval")),
-            python_only=self._setup.python_only,
+            python_only=setup.python_only,
             resumed=resumed,
             reply=redact(reply),
         )
-        self._journal.record(started, durable=True)
 
     async def _end(self, stop: Stop) -> Result[Any]:
         journal, text = self._journal, self._redact(stop.text, key_too=stop.status == "error")
         cost = self._cost and round(self._cost, 6)
         output = self._setup.secrets.redact_data(to_jsonable_python(stop.output))
-        finished = events.Finished(status=stop.status, text=text, output=output, cost_usd=cost, step=journal.step)
-        try:
-            journal.record(finished, durable=True)
-        except StorageError:
-            journal.announce(finished)  # the caller still learns how it ended
-        with contextlib.suppress(StorageError, UsageError, TimeoutError):
-            write_report(journal.folder)
-            if stop.status == "completed":
-                self._login.forget()
-            else:
+        record_end(journal, events.Finished(status=stop.status, text=text, output=output, cost_usd=cost))
+        if stop.status == "completed":
+            self._login.forget()
+        else:
+            with contextlib.suppress(StorageError, TimeoutError):
                 await asyncio.wait_for(self._login.save(), SAVE_LOGIN_SECONDS)
         return Result(stop.status, text, stop.output, journal.step, cost, journal.folder.name, journal.folder)
 
@@ -186,9 +155,3 @@ class Run:
     def _count_cost(self, event: events.Event) -> None:
         if isinstance(event, events.Spent) and self._cost is not None:
             self._cost += event.cost_usd or 0
-
-
-def stored_options(options: BaseModel | None, *left_out: str) -> dict[str, Any]:
-    """The options that were set, for a resumption to take up. A password in a URL is not kept."""
-    given = options.model_dump(mode="json", exclude_unset=True, exclude=set(left_out)) if options else {}
-    return {name: re.sub(r"(?<=://)[^/\s]*@", "", v) if isinstance(v, str) else v for name, v in given.items()}

@@ -53,7 +53,10 @@ class Tool(Generic[P, R]):
             result = await call_back(self._function, **values)
         except Exception as error:
             return f"Error: {type(error).__name__}: {error}"
-        return result if isinstance(result, str) else to_json(result, fallback=str, bytes_mode="base64").decode()
+        try:
+            return result if isinstance(result, str) else to_json(result, fallback=str, bytes_mode="base64").decode()
+        except ValueError:  # not an error for the model, which would then call it again
+            return repr(result)
 
     def _fields(self) -> dict[str, Any]:
         hints = get_type_hints(self._function, include_extras=True)

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from handrail import Agent, Browser
+from handrail import Agent, Browser, Chromium
 from handrail.runs.journal import read_journal
 from handrail.testing import Emulator
 from support.command import Handrail
@@ -21,14 +21,21 @@ def handrail(tmp_path):
     command.close()
 
 
+@pytest.fixture(scope="session")
+async def chromium():
+    """One process for all runs, each of which gets a context of its own."""
+    async with Chromium() as process:
+        yield process
+
+
 @pytest.fixture
-def run(shop, tmp_path):
+def run(shop, tmp_path, chromium):
     """Run a script, or a prepared emulator, on the shop in a real browser. No request may break the API's rules."""
 
     async def run(script, *, task="Do the shopping", resume=None, reply="", browser=None, refused=False, **options):
         options = {"approve": "routine", "runs_dir": tmp_path / "runs", "retry_waits": [0.01] * 4, **options}
         with script if isinstance(script, Emulator) else Emulator(script) as api:
-            async with Browser(shop.url, **(browser or {})) as screen:
+            async with Browser(shop.url, process=chromium, **(browser or {})) as screen:
                 agent = Agent(screen, **api.options, **options)
                 result = await (agent.resume(resume, reply) if resume else agent.run(task))
         assert bool(api.refusals) == refused, api.refusals

@@ -45,10 +45,14 @@ class ContentPart(Wire):
     annotations: Annotated[tuple[Json, ...], NullIsEmpty] = ()
 
 
+def _as_parts(content: Any) -> Any:
+    return [{"type": "output_text", "text": content}] if isinstance(content, str) else content or ()
+
+
 class Message(Item):
     role: str = "assistant"
     phase: str | None = None
-    content: Annotated[tuple[ContentPart, ...], NullIsEmpty] = ()
+    content: Annotated[tuple[ContentPart, ...], BeforeValidator(_as_parts)] = ()
 
     @property
     def text(self) -> str:

@@ -9,6 +9,8 @@ from handrail.api.items import Item, Json, NullIsEmpty, Wire, read_item
 
 NullIsDefault = BeforeValidator(lambda value: value or {})
 Count = Annotated[int, BeforeValidator(lambda value: value or 0), Field(ge=0)]
+Text = Annotated[str, BeforeValidator(lambda value: value or "")]
+Code = Annotated[str | None, BeforeValidator(lambda code: code if code is None else str(code))]
 
 
 class InputDetails(Wire):
@@ -29,10 +31,10 @@ class Usage(Wire):
 
 
 class ErrorBody(Wire):
-    message: str = ""
+    message: Text = ""
     type: str | None = None
     param: str | None = None
-    code: Annotated[str | None, BeforeValidator(lambda code: code if code is None else str(code))] = None
+    code: Code = None
 
 
 class IncompleteDetails(Wire):

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator
 import httpx
 import orjson
 from httpx_sse import EventSource
+from pydantic import ValidationError
 
 from handrail.api.items import Json, Wire
-from handrail.api.responses import ErrorBody, Response
+from handrail.api.responses import Code, ErrorBody, Response, Text
 
 
 class StreamEvent(Wire):
@@ -50,8 +51,8 @@ class PartEvent(StreamEvent):
 
 
 class ErrorEvent(StreamEvent):
-    code: str | None = None
-    message: str = ""
+    code: Code = None
+    message: Text = ""
     param: str | None = None
     error: ErrorBody | None = None
     """Where OpenAI and Azure put the three fields above."""
@@ -82,7 +83,13 @@ _EVENTS: dict[str, type[StreamEvent]] = {
 
 def read_event(data: Json) -> StreamEvent:
     family = ".".join(str(data.get("type")).split(".")[:2])
-    return _EVENTS.get(family, StreamEvent).model_validate(data)
+    kind = _EVENTS.get(family, StreamEvent)
+    try:
+        return kind.model_validate(data)
+    except ValidationError:
+        if kind in (FinalEvent, ErrorEvent):
+            raise
+        return StreamEvent.model_construct(**data)  # progress of an odd shape must not cost the whole response
 
 
 async def read_events(reply: httpx.Response) -> AsyncIterator[StreamEvent]:

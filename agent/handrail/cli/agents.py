@@ -8,7 +8,7 @@ from pydantic import Field
 from handrail import options
 from handrail.cli.ending import AsJson, errors_explained
 from handrail.cli.flags import Given, part, with_flags
-from handrail.drivers import make_driver, named_kind
+from handrail.drivers import flag, make_driver, named_kind
 from handrail.options import AgentOptions, StoreOptions
 from handrail_drivers.browser.options import BrowserOptions
 from handrail_drivers.desktop.options import DesktopOptions
@@ -75,15 +75,18 @@ def resume(
     verbose: Verbose = False,
 ) -> None:
     """Carry on a run that stopped. It keeps its options, except those that you give again."""
-    from handrail.cli.drive import conclude, drive
-    from handrail.runs.journal import Journal
-    from handrail.runs.resume import Past
-    from handrail.runs.store import find_run
-
     with errors_explained(as_json):
+        from handrail.cli.drive import conclude, drive
+        from handrail.runs.journal import Journal
+        from handrail.runs.resume import Past
+        from handrail.runs.store import find_run
+
         run_dir = find_run(run, StoreOptions.read(**part(given, StoreOptions)).runs_dir)
         with Journal(run_dir):  # refuses a live run before a second screen starts
-            started = Past.read(run_dir, reply).started
+            past = Past.read(run_dir, reply)
+        started = past.started
+        if lost := past.redacted_options(given):
+            raise UsageError(f"{flag(lost[0])} held the value of a secret, so the run did not keep it. Give it again.")
         if started.python_only:
             raise UsageError(f"The run had {', '.join(started.python_only)} from Python. Use `Agent.resume` there.")
         kind = named_kind(given) or started.driver

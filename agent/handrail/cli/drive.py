@@ -1,9 +1,12 @@
 """Runs an agent for a command: starts the driver, shows progress, and prints the result."""
 
+import asyncio
 import logging
 import time
+import traceback
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
@@ -13,39 +16,44 @@ from handrail.agent import Agent
 from handrail.cli.ending import EXIT_CODES, print_json, run_async
 from handrail.cli.flags import Given
 from handrail.cli.view import View
+from handrail.options import AgentOptions
 from handrail.result import Result
-from handrail.runs.report import REPORT
+from handrail.runs.store import run_argument
+from handrail.safety.secrets import Secrets
 from handrail.terminal import console, printable
+from handrail_sandbox.errors import UsageError
 
 if TYPE_CHECKING:
-    from handrail import Browser, Desktop, Host
+    from handrail.drivers import AnyDriver
 
 
-def drive(
-    driver: "Browser | Desktop | Host", options: Given, job: Callable[[Agent], Awaitable[Result]], *, verbose: bool
-) -> Result:
+def drive(driver: "AnyDriver", options: Given, job: Callable[[Agent], Awaitable[Result]], *, verbose: bool) -> Result:
     if verbose:
         logging.getLogger("handrail").addHandler(logging.StreamHandler())
         logging.getLogger("handrail").setLevel(logging.INFO)
-    view = View(waits_for_answers=bool(options.get("wait_approval")))
+    view = View(AgentOptions.read(**options))
     agent: Agent[Any] = Agent(driver, on_event=view, **options)
 
-    async def work() -> Result:
+    async def work() -> None:
+        # A screen starts in other processes, which leaves us the time to load the loop.
+        loading = asyncio.create_task(asyncio.to_thread(import_module, "handrail.run"))
         async with driver:
             announce_live_view(driver)
-            return await job(agent)
+            await loading
+            await job(agent)
 
     try:
-        result = run_async(work())
-    except KeyboardInterrupt:
-        if not (end := view.finished):
+        run_async(work())
+    except (KeyboardInterrupt, Exception) as error:
+        if not view.finished or isinstance(error, UsageError):
             raise
-        run_dir = agent.options.runs_dir / view.run_id
-        result = Result(end.status, end.text, end.output, end.step, end.cost_usd, view.run_id, run_dir)
+        if verbose:
+            console.print(Secrets(agent.options).redact(traceback.format_exc()), soft_wrap=True)
     finally:
         view.close()
+    result = view.result()
     _print_totals(result, time.monotonic() - view.started)
-    return replace(result, output=view.finished and view.finished.output)
+    return result
 
 
 def announce_live_view(driver: object) -> None:
@@ -66,6 +74,8 @@ def conclude(result: Result, *, as_json: bool) -> NoReturn:
 
 
 def _print_totals(result: Result, seconds: float) -> None:
+    from handrail.runs.report import REPORT
+
     cost = "cost unknown" if result.cost_usd is None else f"${result.cost_usd:.4f}"
     steps = f"{result.steps} step{'s' * (result.steps != 1)}"
     status = Text(
@@ -74,6 +84,8 @@ def _print_totals(result: Result, seconds: float) -> None:
     console.print(status.append(f": {steps}, {seconds:.1f} s, {cost}", "not bold default"))
     if (result.run_dir / REPORT).exists():
         console.print(f"Report: {result.run_dir / REPORT}", style="dim", soft_wrap=True)
-    if result.status not in ("completed", "error"):
-        reply = " --reply TEXT" * (result.status == "needs_input")
-        console.print(f"To carry on: handrail resume {result.run_id}{reply}", style="dim", soft_wrap=True)
+    if result.status != "completed" and (result.steps or result.status != "error"):
+        reply = " --reply TEXT" if result.status == "needs_input" else ""
+        console.print(
+            f"To carry on: handrail resume {run_argument(result.run_dir)}{reply}", style="dim", soft_wrap=True
+        )

@@ -1,11 +1,13 @@
 """How a command ends: signals, one message for an error, the JSON object and the exit code."""
 
 import contextlib
+import errno
+import io
 import json
 import signal
 import sys
 from collections.abc import Coroutine, Iterator
-from typing import Annotated, Any, NoReturn, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -52,19 +54,42 @@ def errors_explained(as_json: bool = False) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        _give_up("interrupted", "Interrupted.", EXIT_CODES["interrupted"], as_json)
+        raise typer.Exit(explain_interrupt(as_json=as_json)) from None
     except HandrailError as error:
-        _give_up("error", str(error), USAGE if isinstance(error, UsageError) else EXIT_CODES["error"], as_json)
+        _explain("error", str(error), as_json)
+        raise typer.Exit(USAGE if isinstance(error, UsageError) else EXIT_CODES["error"]) from None
+
+
+def explain_interrupt(*, as_json: bool) -> int:
+    _explain("interrupted", "Interrupted.", as_json)
+    return EXIT_CODES["interrupted"]
+
+
+def outlive_readers() -> None:
+    """A run goes on, and keeps its exit code, when a pipe's reader leaves or the terminal hangs up."""
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) and stream is getattr(sys, f"__{name}__"):
+            raw = io.BufferedWriter(_Outliving(stream.fileno(), "w", closefd=False))
+            setattr(sys, name, io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=True))
+
+
+class _Outliving(io.FileIO):
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno in (errno.EPIPE, errno.EIO) or self.fileno() == 2:  # a lost result is still an error
+                return len(data)
+            raise
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value, default=str))
 
 
-def _give_up(status: str, text: str, code: int, as_json: bool) -> NoReturn:
+def _explain(status: str, text: str, as_json: bool) -> None:
     from handrail.terminal import printable
 
     print(printable(f"Error: {text}" if status == "error" else text), file=sys.stderr)
     if as_json:
         print_json({"status": status, "text": text, "steps": 0, "cost_usd": 0, "run_id": None, "run_dir": None})
-    raise typer.Exit(code)

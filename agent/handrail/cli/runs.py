@@ -48,17 +48,15 @@ def show(
     """Tell how a run stands, and open its report."""
     from handrail.runs.journal import read_journal
     from handrail.runs.report import write_report
-    from handrail.runs.store import summarize
+    from handrail.runs.store import run_argument, summarize
     from handrail.safety.answers import open_question
     from handrail.terminal import console, one_line, show_question
 
     with errors_explained(as_json):
         run_dir = _find(given, run)
-        summary, report, asked = (
-            summarize(run_dir, read_journal(run_dir)),
-            write_report(run_dir),
-            open_question(run_dir),
-        )
+        summary = summarize(run_dir, read_journal(run_dir))
+        report = write_report(run_dir)
+        asked = open_question(run_dir)
     if as_json:
         print_json({**asdict(summary), "report": report, "question": asked and asked.model_dump(mode="json")})
         return
@@ -67,7 +65,8 @@ def show(
         console.print(one_line(summary.text))
     if asked:
         show_question(asked.checks, asked.actions, asked.commentary, run_dir / asked.frame)
-        console.print(f"To approve just this: handrail approve {run_dir.name} --question {asked.id}", soft_wrap=True)
+        command = f"handrail approve {run_argument(run_dir)} --question {asked.id}"
+        console.print(f"To approve just this: {command}", soft_wrap=True)
     print(report)
     has_screen = sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}
     if open_it and has_screen:

@@ -1,13 +1,15 @@
 """The commands that serve others: `worker` for Temporal and `mcp`. Each needs its extra."""
 
+import asyncio
 import importlib.util
+import os
 from typing import Annotated
 
 import typer
 
 from handrail import options
 from handrail.cli.agents import SCREEN_PANELS, Variables, read_variables
-from handrail.cli.ending import errors_explained, run_async
+from handrail.cli.ending import EXIT_CODES, errors_explained, run_async
 from handrail.cli.flags import Given, part, with_flags
 from handrail.drivers import make_driver, named_kind
 from handrail.options import AgentOptions, StoreOptions
@@ -55,10 +57,10 @@ def mcp(given: Given, var: Variables = None) -> None:
     """Serve a browser or a desktop to an MCP client over standard input and output."""
     with errors_explained():
         require_extra("mcp", "mcp")
-        from handrail.agent import check_driver
         from handrail.cli.drive import announce_live_view
         from handrail.mcp_server import serve
         from handrail.safety.secrets import Secrets
+        from handrail.setup import check_driver
         from handrail.task import Task
 
         kind = named_kind(given, or_environment=True) or "browser"
@@ -70,8 +72,11 @@ def mcp(given: Given, var: Variables = None) -> None:
         task = Task.read("The actions of an MCP client", read_variables(var), secrets)
 
         async def work() -> None:
-            async with driver:
-                announce_live_view(driver)
-                await serve(driver, settings, secrets, task)
+            try:
+                async with driver:
+                    announce_live_view(driver)
+                    await serve(driver, settings, secrets, task)
+            except asyncio.CancelledError:
+                os._exit(EXIT_CODES["interrupted"])  # all is closed, and an ordinary exit would wait for more input
 
         run_async(work())

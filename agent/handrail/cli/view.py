@@ -7,17 +7,20 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from handrail import events
+from handrail.options import AgentOptions
+from handrail.result import Result
+from handrail.runs.store import run_argument
 from handrail.terminal import console, one_line
 from handrail_drivers.actions import in_words
 from handrail_drivers.notes import quote
 
 
 class View:
-    def __init__(self, *, waits_for_answers: bool = False) -> None:
-        self.run_id = ""
+    def __init__(self, options: AgentOptions) -> None:
         self.finished: events.Finished | None = None
         self.started = time.monotonic()
-        self._waits_for_answers = waits_for_answers
+        self._options = options
+        self._run_dir = options.runs_dir
         self._step = 0
         self._cost: float | None = 0
         self._doing = "starting"
@@ -40,10 +43,16 @@ class View:
     def close(self) -> None:
         self._live.stop()
 
+    def result(self) -> Result:
+        """The run as its last event tells it, which holds no secret and is there even after Ctrl+C."""
+        end = self.finished
+        assert end
+        return Result(end.status, end.text, end.output, end.step, end.cost_usd, self._run_dir.name, self._run_dir)
+
     def _follow(self, event: events.Event) -> None:
         match event:
             case events.Started():
-                self.run_id = event.run_id
+                self._run_dir = self._options.runs_dir / event.run_id
             case events.Spent():
                 self._cost = None if event.cost_usd is None else (self._cost or 0) + event.cost_usd
             case events.Observed():
@@ -76,9 +85,10 @@ class View:
         return self._approval_line(event)
 
     def _approval_line(self, event: events.Event) -> Text | None:
-        if isinstance(event, events.ApprovalAsked) and self._waits_for_answers:
+        if isinstance(event, events.ApprovalAsked) and self._options.wait_approval:
             lines = [*(check.message for check in event.checks), *event.actions]
-            how = f"Waiting for `handrail approve {self.run_id}` or `handrail decline {self.run_id}`."
+            run = run_argument(self._run_dir)
+            how = f"Waiting for `handrail approve {run}` or `handrail decline {run}`."
             return Text("\n").join(_under(line, "yellow") for line in [*lines, how])
         if isinstance(event, events.ApprovalAnswered) and event.id and event.by:
             return _under(

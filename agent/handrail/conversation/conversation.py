@@ -34,6 +34,8 @@ class Brief:
     functions: tuple[Json, ...] = ()
     placeholders: tuple[str, ...] = ()
     output_schema: str = ""
+    instructions: str = ""
+    """What the user adds to ours."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Conversation:
         self._options = options
         self._provider = options.profile
         self._journal = journal
+        self.is_new = True
+        """Whether the next request is an opening."""
         self.digest = Digest(lambda action: self.dialect.in_words(action))
         self.stored = options.state == "server"
         self.slides = True
@@ -59,6 +63,7 @@ class Conversation:
         """Takes effect in the next conversation."""
         brief, options = self._brief, self._options
         self.dialect: Dialect = NativeDialect(self._provider) if native else FunctionDialect(self._provider, brief.size)
+        search = [{"type": "web_search"}] if options.web_search else []
         self._constant = {
             "model": options.model,
             "instructions": _INSTRUCTIONS.render(
@@ -66,9 +71,9 @@ class Conversation:
                 grid=not native,
                 secrets=brief.placeholders,
                 schema=brief.output_schema,
-                extra=options.instructions,
+                extra=brief.instructions,
             ),
-            "tools": [self.dialect.tool(), *brief.functions, *[{"type": "web_search"}] * options.web_search],
+            "tools": [self.dialect.tool(), *brief.functions, *search],
             "reasoning": {"effort": options.effort},
             "prompt_cache_key": "handrail",
         }

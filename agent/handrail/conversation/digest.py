@@ -38,6 +38,7 @@ class Digest:
         self._in_words = in_words
         self._entries: list[Entry] = []
         self._running: events.ActionStarted | events.ToolStarted | None = None
+        self._asked = ""
         self._trimmed = False
 
     def __call__(self, event: events.Event) -> None:
@@ -52,9 +53,11 @@ class Digest:
                 self._close(Rank.VITAL, "DOUBTFUL: the run stopped here, so it may or may not have taken effect")
                 if event.reply:
                     self._add(event.step, Rank.VITAL, f"The user replied: {event.reply}")
+            case events.ApprovalAsked():
+                self._asked = quote("; ".join(event.actions))
             case events.ApprovalAnswered(answer="declined"):
                 said = f" The user said: {event.note}" if event.note else ""
-                self._add(event.step, Rank.VITAL, f"The user declined your next action, so it did not run.{said}")
+                self._add(event.step, Rank.VITAL, f"The user declined {self._asked}, so it did not run.{said}")
             case _:
                 self._remember(event)
 
@@ -72,6 +75,10 @@ class Digest:
                 if fact and fact.start() > FACT_LIMIT // 2:
                     said = fact[0]
                 self._add(event.step, Rank.FACT if fact else Rank.COMMENT, f"You said {quote(said, FACT_LIMIT)}")
+            case events.ApprovalAnswered(answer="unanswered"):
+                self._add(event.step, Rank.FACT, f"Nobody was there to approve {self._asked}, so it did not run.")
+            case events.Finished(status="failed" | "stuck"):
+                self._add(event.step, Rank.FACT, f"The run ended as {event.status}: {quote(event.text)}")
             case events.Observed():
                 for note in event.notes:
                     if note.kind in ("location", "download", "upload"):

@@ -18,7 +18,14 @@ _INVOKED = re.compile(r"<\s*(?:\w+:)?invoke\s+name=[\"']?([\w.]+)")
 _ANSWER = re.compile(
     r"parameter\s+name=[\"']?answer[\"']?\s*>(.*?)(?:<\s*/(?:\w+:)?(?:parameter|invoke)|\Z)", re.DOTALL
 )
-_PREFIX = re.compile(r"[\s*#_]*(blocked|question)[*_]*:[*_]*\s*(.*)", re.IGNORECASE | re.DOTALL)
+# The instructions ask for "BLOCKED:" or "QUESTION:" first. Models also vary the mark, or explain themselves before it.
+_VERDICT = re.compile(
+    r"""(?: \A[*#_\ ]* (?i:blocked|question) [*_]*:
+          | \A[*#_\ ]* (?:BLOCKED|QUESTION) [*_]* (?:\.|\ [-–—]|$)
+          | (?<=\n\n)[*#_\ ]* (?:BLOCKED|QUESTION) [*_]*:
+        ) [*_\ ]*""",
+    re.VERBOSE | re.MULTILINE,
+)
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
@@ -39,8 +46,9 @@ class Ending:
         text = without_markup("\n".join(message.text for message in messages if message.phase != "commentary"))
         if not text:
             return self._correct("stuck", "Your turn held no tool call and no final message, so nothing ran. Go on.")
-        if prefixed := _PREFIX.fullmatch(text):
-            raise Stop("blocked" if prefixed[1].lower() == "blocked" else "needs_input", prefixed[2])
+        if verdict := _VERDICT.search(text):
+            status: Status = "blocked" if "blocked" in verdict[0].lower() else "needs_input"
+            raise Stop(status, _VERDICT.sub("", text, count=1).strip() or text)
         if not self._output:
             raise Stop("completed", text)
         try:

@@ -56,6 +56,8 @@ class Window:
         self._digest = digest
         self._turns: list[Exchange] = []
         self.was_cut = False
+        self.just_cut = False
+        """Whether the next request is the first since a cut."""
 
     def fields(self) -> Json:
         items = [item for turn in self._turns for item in (*replayed(turn.response, self._provider), *turn.answer)]
@@ -63,6 +65,7 @@ class Window:
 
     def add(self, exchange: Exchange) -> bool:
         self._turns.append(exchange)
+        self.just_cut = False
         if len(self._turns) <= WINDOW_TURNS and _pairs(self._turns) <= MAX_PAIRS:
             return True
         start = self._cut()
@@ -70,7 +73,7 @@ class Window:
             return False
         summary = self._digest(self._turns[start].step)
         self._turns = [*self._turns[start:-1], replace(exchange, answer=(*exchange.answer, summary))]
-        self.was_cut = True
+        self.was_cut = self.just_cut = True
         return True
 
     def _cut(self) -> int | None:

@@ -41,6 +41,8 @@ class Recovery:
             raise error
         elif re.search(r"receipt|acknowledg|safety check", said):
             self._after_refused_history(error, expired="expired" in said)
+        elif error.status == 400 and isinstance(conversation.history, Window) and conversation.history.just_cut:
+            self._after_refused_history(error, expired=False)  # cuts are undocumented, so any words may refuse one
         elif conversation.stored and re.search(r"response.*not found", said):
             if wait := next(self._lag, None):
                 await asyncio.sleep(wait)

@@ -5,15 +5,15 @@ import fcntl
 import hashlib
 import logging
 import os
+import re
 import secrets
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import orjson
-import structlog
 from pydantic import TypeAdapter, ValidationError
 
 from handrail.events import FORMAT, Event, Started
@@ -23,8 +23,9 @@ from handrail_sandbox.errors import StorageError, UsageError
 JOURNAL = "journal.jsonl"
 Listener = Callable[[Event], None]
 
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+"""JSON allows these in a string, but many readers of lines end a line at them."""
 _logger = logging.getLogger("handrail")
-_log = structlog.wrap_logger(_logger, processors=[structlog.processors.JSONRenderer()])
 
 
 class Journal:
@@ -62,7 +63,7 @@ class Journal:
     def record(self, event: Event, *, durable: bool = False) -> None:
         """Append an event and tell the listeners. A durable one outlasts a power cut."""
         event = event.model_copy(update={"step": self.step})
-        line = event.model_dump_json().encode() + b"\n"
+        line = _LINE_BREAKS.sub(_escape, event.model_dump_json()).encode() + b"\n"
         with _storing(self.folder):
             try:
                 rest = line
@@ -78,7 +79,7 @@ class Journal:
 
     def announce(self, event: Event) -> None:
         if _logger.isEnabledFor(logging.INFO):
-            _log.info(**{**event.model_dump(mode="json"), "run_id": self.folder.name})
+            _log().info(**{**event.model_dump(mode="json"), "run_id": self.folder.name})
         for listener in self.listeners:
             listener(event)
 
@@ -108,14 +109,17 @@ def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:
 
 def read_journal(folder: Path) -> list[Event]:
     """Every whole line. Safe while the run is live."""
-    lines = (folder / JOURNAL).read_bytes().split(b"\n")[:-1]
-    events = [read_line(line, folder, number) for number, line in enumerate(lines, 1)]
+    try:
+        lines = (folder / JOURNAL).read_bytes().split(b"\n")[:-1]
+    except OSError as error:
+        raise UsageError(f"Cannot read {folder / JOURNAL}: {error.strerror}. A run is private to its owner.") from None
+    events = [_read_line(line, folder, number) for number, line in enumerate(lines, 1)]
     if not events or not isinstance(events[0], Started):
         raise UsageError(f"Run {folder.name} ended before it had started, so it holds nothing. Run the task again.")
     return events
 
 
-def read_line(line: bytes, folder: Path, number: int | str) -> Event:
+def _read_line(line: bytes, folder: Path, number: int) -> Event:
     try:
         data = orjson.loads(line)
         version = data.get("format") if isinstance(data, dict) else None
@@ -138,6 +142,10 @@ def is_live(folder: Path) -> bool:
     return False
 
 
+def _escape(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}"
+
+
 def _lock(file: int) -> bool:
     for _ in range(5):  # `is_live` in another process holds the lock for an instant
         with contextlib.suppress(BlockingIOError):
@@ -145,6 +153,13 @@ def _lock(file: int) -> bool:
             return True
         time.sleep(0.01)
     return False
+
+
+@cache
+def _log() -> Any:
+    import structlog  # slow to import, and most runs log nothing
+
+    return structlog.wrap_logger(_logger, processors=[structlog.processors.JSONRenderer()])
 
 
 @cache

@@ -15,8 +15,7 @@ import jinja2
 from handrail import events
 from handrail.runs.journal import read_journal, write_private
 from handrail.runs.store import summarize
-from handrail_drivers.actions import Type, in_words, points
-from handrail_drivers.notes import quote
+from handrail_drivers.actions import points
 
 REPORT = "report.html"
 
@@ -90,9 +89,7 @@ def _add_action(step: _Step, event: events.Event) -> None:
     match event:
         case events.ActionStarted(action=action, target=target):
             step.actions += 1
-            words = f"type {quote(action.text, len(action.text))}" if isinstance(action, Type) else in_words(action)
-            on = f" on {target.role} {quote(target.name, 80)}" if target and target.name else ""
-            step.say("doubtful", f"{step.actions}. {words}{on}")
+            step.say("doubtful", f"{step.actions}. {events.in_full(action, target)}")
             if path := [[point.x, point.y] for point in points(action)]:
                 step.marks.append({"label": step.actions, "path": path})
         case events.RowEnded():

@@ -1,5 +1,6 @@
 """What the journal of a stopped run says about carrying on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -20,7 +21,7 @@ class Past:
     started: events.Started
     """The latest start, whose options a resumption takes unless it gives others."""
     location: str
-    """Where to carry on. Locations are journalled after their batch, so no doubtful action led to this one."""
+    """Where to carry on, if not at the start. It was journalled after its batch, so no doubtful action led there."""
 
     @classmethod
     def read(cls, run_dir: Path, reply: str = "") -> Self:
@@ -36,5 +37,15 @@ class Past:
         locations = [event.location for event in history if isinstance(event, events.Observed)]
         location = locations[-1] if locations else ""
         if not location.startswith(("http://", "https://")) or "{{" in location:  # a secret was taken out of it
-            location = started.driver_options.get("url") or ""
+            location = ""
         return cls(history, started, location)
+
+    def redacted_options(self, given_again: Collection[str]) -> list[str]:
+        """The options that held a secret's value, so that the journal does not have them as they were."""
+        stored = self.started.driver_options | self.started.options
+        names = [given.partition("@")[0] for given in (*stored.get("secret", ()), *stored.get("totp", ()))]
+        return [
+            option
+            for option, value in stored.items()
+            if option not in (*given_again, "instructions") and any("{{" + name + "}}" in str(value) for name in names)
+        ]

@@ -1,5 +1,7 @@
 """Finding, listing and pruning the runs in a folder."""
 
+import contextlib
+import shlex
 import shutil
 import time
 from collections.abc import Sequence
@@ -7,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handrail.events import Event, Finished, Spent, Started
+from handrail.options import StoreOptions
 from handrail.runs.journal import JOURNAL, Journal, is_live, read_journal
 from handrail_sandbox.errors import UsageError
 
@@ -27,9 +30,15 @@ class Summary:
 def find_run(run: str | Path, runs_dir: Path) -> Path:
     """`run` is an id or a folder."""
     for folder in (runs_dir / run, Path(run)):
-        if (folder / JOURNAL).is_file():
-            return folder.absolute()
+        with contextlib.suppress(OSError):  # such as a name that is too long
+            if (folder / JOURNAL).is_file():
+                return folder.resolve()
     raise UsageError(f"There is no run {run} in {runs_dir}. `handrail runs` lists them; check --runs-dir too.")
+
+
+def run_argument(run_dir: Path) -> str:
+    """How to name a run in a command that has no --runs-dir."""
+    return run_dir.name if run_dir.parent == StoreOptions.read().runs_dir else shlex.quote(str(run_dir))
 
 
 def summarize(folder: Path, events: Sequence[Event]) -> Summary:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from handrail import events
 from handrail.runs.journal import is_live, read_journal, write_private
+from handrail.runs.store import run_argument
 from handrail_drivers.actions import Action
 from handrail_drivers.values import Value
 from handrail_sandbox.errors import UsageError
@@ -91,7 +92,7 @@ def answer_run(run_dir: Path, answer: Answer, question_id: str | None = None) ->
     if not question and not is_live(run_dir):
         raise UsageError(
             f"Run {run_dir.name} is not running, and no approval outlives its screen. "
-            f"Start it again with `handrail resume {run_dir.name} --wait-approval 600`, then answer."
+            f"Start it again with `handrail resume {run_argument(run_dir)} --wait-approval 600`, then answer."
         )
     if not question or question_id not in (None, question.id):
         raise UsageError(f"Run {run_dir.name} is not waiting for that answer. `handrail show` tells what it is doing.")

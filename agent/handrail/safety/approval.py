@@ -15,9 +15,8 @@ from handrail.safety.limits import Limits
 from handrail.safety.prompt import ask_terminal, has_terminal
 from handrail.safety.sighting import Sighting
 from handrail.screen import Screen
-from handrail_drivers.actions import Action, Type, in_words
-from handrail_drivers.notes import QUOTE_LIMIT, quote
-from handrail_drivers.targets import Target
+from handrail_drivers.actions import Action
+from handrail_drivers.notes import QUOTE_LIMIT
 
 ROUTINE = events.Check(code="computer_action_requires_confirmation", message="Review this before it runs.")
 CONFIRM_CODE = "handrail_confirm"
@@ -43,18 +42,28 @@ class Approvals:
         """What the model said with the calls now being judged."""
 
     async def require(self, checks: Sequence[events.Check], actions: Sequence[Action] = (), call: str = "") -> bool:
+        """As `obtain`. False means that approval was given, but for a screen that has changed since."""
+        return await self.still_hold([await self.obtain(checks, actions, call)])
+
+    async def still_hold(self, sightings: Sequence[Sighting | None]) -> bool:
+        return all([await seen.still_holds(self._screen) for seen in sightings if seen and seen.actions])
+
+    async def obtain(
+        self, checks: Sequence[events.Check], actions: Sequence[Action] = (), call: str = ""
+    ) -> Sighting | None:
         """Get approval for `actions`, or for the function `call`. Raises `Stop` or `Redirected` without it.
 
-        False means that it was given, but for a screen that has changed since.
+        Returns what was shown to whoever approved, or None under a standing order.
         """
         codes = tuple(check.code for check in checks)
         if all(map(self._is_standing, codes)):
             self._journal.record(
                 events.ApprovalAnswered(answer="approved", by=f"--approve {self._standing}", codes=codes)
             )
-            return True
+            return None
         sighting = await Sighting.take(self._screen, actions)
-        words = (call,) if call else tuple(map(self._in_words, sighting.actions, sighting.targets))
+        shown = map(self._screen.secrets.redact_value, actions)
+        words = (call,) if call else tuple(map(events.in_full, shown, sighting.targets))
         frame = self._journal.save_frame(await asyncio.to_thread(sighting.marked))
         asked = events.ApprovalAsked(
             id=secrets.token_hex(6), checks=tuple(checks), actions=words, commentary=self.commentary, frame=frame
@@ -65,7 +74,7 @@ class Approvals:
         )
         mailbox = Mailbox(self._journal.folder, asked.id)
         self._heed(asked, mailbox.post(await self._first_answer(question, mailbox)))
-        return not actions or await sighting.still_holds(self._screen)
+        return sighting
 
     def _is_standing(self, code: str) -> bool:
         if code == CONFIRM_CODE:
@@ -108,7 +117,7 @@ class Approvals:
         self._journal.record(events.ApprovalAnswered(id=asked.id, answer=verdict, by=by, codes=codes, note=note))
         what = "; ".join(asked.actions)[:QUOTE_LIMIT]
         if answer is None:
-            mode = "" if CONFIRM_CODE in codes or set(codes) != {ROUTINE.code} else ", or with --approve routine"
+            mode = ", or with --approve routine" if set(codes) == {ROUTINE.code} else ""
             raise Stop(
                 "needs_approval",
                 f"This needs approval ({', '.join(dict.fromkeys(codes))}) and did not run: {what}. "
@@ -118,9 +127,3 @@ class Approvals:
             raise Redirected if note else Stop("declined", f"Declined by {by}, so this did not run: {what}.")
         if answer.routine_too and self._standing == "ask":
             self._standing = "routine"
-
-    def _in_words(self, action: Action, target: Target | None) -> str:
-        action = self._screen.secrets.redact_value(action)
-        # Nothing that would be typed is hidden from whoever approves it.
-        words = f"type {quote(action.text, len(action.text))}" if isinstance(action, Type) else in_words(action)
-        return f"{words} on {target.role} {quote(target.name, 80)}" if target and target.name else words

@@ -13,8 +13,13 @@ from handrail_drivers.targets import Target
 
 class Gate:
     def __init__(
-        self, patterns: Sequence[str], require: Callable[[Sequence[Check], Sequence[Action]], Awaitable[bool]]
+        self,
+        patterns: Sequence[str],
+        require: Callable[[Sequence[Check], Sequence[Action]], Awaitable[bool]],
+        reveal: Callable[[str], str] = str,
     ) -> None:
+        """`reveal` is `Secrets.reveal`: a name must still match when a secret happens to be one of its words."""
+        self._reveal = reveal
         self._patterns = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
         self._require = require
 
@@ -27,9 +32,9 @@ class Gate:
         if target is None:
             can_activate = isinstance(action, Click | DoubleClick | Drag | KeyPress | Type)
             return "--confirm is set, and the target cannot be inspected." if can_activate else None
-        for name in map(_as_seen, target.activates):
-            if any(pattern.search(name) for pattern in self._patterns):
-                return f"This would activate {quote(name, 80)}, which matches --confirm."
+        for name in target.activates:
+            if any(pattern.search(_as_seen(self._reveal(name))) for pattern in self._patterns):
+                return f"This would activate {quote(_as_seen(name), 80)}, which matches --confirm."
         return None
 
 

@@ -39,6 +39,8 @@ class Outcome:
                 return await self._missing_text() or await self._failed_function() or await self._failed_command()
         except TimeoutError:
             return f"the check did not end within {CHECK_SECONDS} seconds"
+        except OSError as error:
+            return f"the check command could not start: {error.strerror}"
 
     async def _missing_text(self) -> str | None:
         if not (self._expected and isinstance(self._driver, ReadsText)):

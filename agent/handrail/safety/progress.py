@@ -1,4 +1,4 @@
-"""Stuck detection. A step makes progress if it leads to a screen that was not seen lately."""
+"""Stuck detection. A step makes progress if it leads to a screen, or saves typed text, that was not seen lately."""
 
 import asyncio
 import time
@@ -23,23 +23,33 @@ class Progress:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._frames: deque[Frame] = deque(maxlen=MEMORY)
-        self._prints: deque[bytes] = deque(maxlen=MEMORY)
+        self._prints: deque[tuple[bytes, str]] = deque(maxlen=MEMORY)
+        """For each of those frames, its fingerprint and the text that its step saved."""
         self._moving: pixels.Cells = frozenset()
+        """Where the screen changes by itself."""
         self._ours: pixels.Cells = frozenset()
+        """Where it changes only when we act."""
+        self._late: pixels.Cells = frozenset()
+        """Those of our cells that change some time after we act."""
         self._idle = 0
         self._unreviewed = 0
         self._reviewed_at = time.monotonic()
         self._broke_idleness = False
         self._warned = False
 
-    def judge(self, frame: Frame, *, only_waited: bool = False) -> list[str]:
-        """Take the frame after a step. Returns the warning when it is due, and raises `Stop` when it did not help."""
+    async def judge(self, frame: Frame, *, only_waited: bool = False, saved: str = "") -> list[str]:
+        """Take the frame after a step. Returns the warning when it is due, and raises `Stop` when it did not help.
+
+        `saved` is what the step typed and sent: a form can look the same after each of many different records.
+        """
         if only_waited and self._frames and frame != self._frames[-1]:
             return []  # a progress bar moves by itself, and is worth waiting for
         was_idle = self._idle >= 2
-        self._count(frame)
+        self._count(frame, saved)
         self._broke_idleness = was_idle and not self._idle
         self._unreviewed += 1
+        if self._idle >= STUCK_AFTER:
+            await self._forget_what_stood_still()
         if self._idle < WARN_AFTER:
             self._warned = False
         elif not self._warned:
@@ -62,10 +72,24 @@ class Progress:
         if suspects:
             moving = await pixels.moving_cells(self._screen.frame, explaining=suspects, seconds=seconds)
             self._ours |= pixels.with_neighbours(suspects - moving)
-            if moving - self._moving:
-                self._moving |= moving
+            if found := moving - self._moving - self._late:
+                self._moving |= found
                 await asyncio.to_thread(self._recount)
         self._broke_idleness, self._unreviewed, self._reviewed_at = False, 0, time.monotonic()
+
+    async def _forget_what_stood_still(self) -> None:
+        """The late effect of a step, such as a count that a poll brings in, passes for a clock. But it then stops."""
+        if not self._moving:
+            return
+        before, after = pixels.decode(self._frames[-WARN_AFTER]), pixels.decode(self._frames[-1])
+        suspects = pixels.changed_cells(before, after) & self._moving
+        for _ in range(2):  # the first movement may be the last step's effect
+            if suspects and not suspects & await pixels.moving_cells(self._screen.frame, explaining=suspects):
+                self._late |= pixels.with_neighbours(suspects)
+                self._ours |= self._late
+                self._moving -= self._late
+                await asyncio.to_thread(self._recount)
+                return
 
     def _always_changing(self) -> pixels.Cells:
         """The cells that changed, if they are much the same ones step after step."""
@@ -81,15 +105,15 @@ class Progress:
         cells = pixels.changed_cells(before, after) - self._moving - self._ours
         return cells if len(cells) * pixels.CELL**2 <= after.width * after.height / 8 else frozenset()
 
-    def _count(self, frame: Frame) -> None:
-        seen = pixels.fingerprint(frame, self._moving)
+    def _count(self, frame: Frame, saved: str) -> None:
+        seen = pixels.fingerprint(frame, self._moving), saved
         self._idle = self._idle + 1 if seen in self._prints else 0
         self._frames.append(frame)
         self._prints.append(seen)
 
     def _recount(self) -> None:
-        frames = list(self._frames)
+        steps = [(frame, saved) for frame, (_, saved) in zip(self._frames, self._prints, strict=True)]
         self._frames.clear()
         self._prints.clear()
-        for frame in frames:
-            self._count(frame)
+        for frame, saved in steps:
+            self._count(frame, saved)

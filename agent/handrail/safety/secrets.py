@@ -76,6 +76,10 @@ class Secrets:
             return text
         return self._spellings.sub(lambda found: self._labels[(found.lastindex or 1) - 1], text)
 
+    def reveal(self, text: str) -> str:
+        """Undo `redact`, for a judgement of our own. The result must reach no page, model or file."""
+        return "".join(part if isinstance(part, str) else part.stored for part in self.split(text))
+
     def redact_value(self, value: V) -> V:
         """Redact the outside text in an action, a target or a note."""
         if not self._spellings:
@@ -102,7 +106,7 @@ def _read(options: SecretOptions) -> dict[str, Secret]:
         value = os.environ.get(name, "").rstrip("\r\n")
         if not value:
             raise UsageError(f"The secret {name} is not set. Put it in the environment variable of that name.")
-        if len(value) < SHORTEST or not value.replace("\xa0", " ").isprintable():
+        if len(value.replace("\xa0", " ").strip()) < SHORTEST or not value.replace("\xa0", " ").isprintable():
             raise UsageError(f"The secret {name} must be one line of at least {SHORTEST} printable characters.")
         withhold(name)
         origins = (*(secrets[name].origins if name in secrets else ()), *([_origin(name, origin)] if origin else []))
@@ -139,7 +143,10 @@ def _spellings(value: str) -> str:
         for form in (whole, whole.rstrip("="), inner) if shift == 0 else (inner,):
             if len(inner) >= SHORTEST_BASE64:
                 encoded.append(re.sub("[+/]", "(?:[-+/_]|%2[BFbf])", form).replace("=", "(?:=|%3[Dd])"))
-    return "|".join([f"(?i:{''.join(map(_character, value))})", *encoded])
+    # A page that shows the value trims it, and shows a run of spaces as one.
+    words = ["".join(map(_character, word)) for word in value.split()]
+    spaces = f"(?:{_character(' ')}|{_character(chr(0xA0))})+"
+    return "|".join([f"(?i:{spaces.join(words)})", *encoded])
 
 
 def _character(character: str) -> str:
@@ -148,5 +155,7 @@ def _character(character: str) -> str:
     if not (character.isascii() and character.isalnum()):
         units = character.encode("utf-16-be").hex(" ", 2).split()
         forms += ["".join(rf"\\u{unit}" for unit in units), f"&#0*{point};", f"&#x0*{point:x};"]
-        forms += [re.escape(html.escape(character)), rf"\\{re.escape(character)}", *[r"\+|%2b"] * (character == " ")]
-    return f"(?:{'|'.join([*forms, re.escape(character)])})"
+        forms += [re.escape(html.escape(character)), rf"\\{re.escape(character)}"]
+    if character == " ":
+        forms += [r"\+", "%2b"]
+    return f"(?:{'|'.join(dict.fromkeys([*forms, re.escape(character)]))})"

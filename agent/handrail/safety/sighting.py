@@ -30,10 +30,14 @@ class Sighting:
         return cls(await screen.latest(), tuple(actions), await _targets(screen, actions))
 
     async def still_holds(self, screen: Screen) -> bool:
+        # The targets come last: judging the pixels can take a second, and the action follows at once.
+        return await self._looks_the_same(screen) and await _targets(screen, self.actions) == self.targets
+
+    async def _looks_the_same(self, screen: Screen) -> bool:
         now = await screen.look()
-        if now.location != self.seen.location or await _targets(screen, self.actions) != self.targets:
+        if now.location != self.seen.location:
             return False
-        if now.frame == self.seen.frame or not self.actions:
+        if now.frame == self.seen.frame:
             return True
         changed = await asyncio.to_thread(
             lambda: pixels.changed_cells(pixels.decode(self.seen.frame), pixels.decode(now.frame))

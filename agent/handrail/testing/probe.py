@@ -64,7 +64,7 @@ async def probe(**options: Any) -> tuple[list[Finding], list[Result]]:
             return Answer(approved=is_routine and not is_time, note="Go on as before." * is_time, by="the probe")
 
         async with Browser(f"{site.url}/{start}", size=SIZE, allow=site.url.removeprefix("http://")) as browser:
-            chosen = options | limits | {"dialect": dialect}
+            chosen: dict[str, Any] = options | limits | {"dialect": dialect}
             return await Agent(browser, approve=approver, on_event=history.append, **chosen).run(TASK)
 
     findings, results = [], []
