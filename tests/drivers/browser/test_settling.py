@@ -69,6 +69,8 @@ DEFERRED = {
     "after animation": "await lamp.animate({opacity: [0, 1]}, 200).finished; await sleep(80); done()",
     "shadow animation": "const r = lamp.attachShadow({mode: 'closed'}); r.innerHTML = '<p>x';"
     "r.firstChild.animate({opacity: [0, 1]}, 200).onfinish = done",
+    "svg animation": "lamp.innerHTML = '<svg><rect width=999 height=999 fill=red><animate attributeName=fill "
+    "to=#00c800 dur=.3s begin=indefinite fill=freeze /></rect></svg>'; lamp.querySelector('animate').beginElement()",
     "view transition": "await document.startViewTransition(() => {}).finished; done()",
     "observer": "new IntersectionObserver(() => get('/soon').then(done)).observe(lamp)",
     "smooth scroll": "document.body.style.height = '5000px'; onscroll = () => scrollY == 3000 && done();"

@@ -110,6 +110,17 @@ for (const owner of [window, Element.prototype]) {
 }
 listen(window, 'hashchange', () => expectScroll());
 
+// SVG's own animations are not among getAnimations().
+function followSvgAnimation(animation) {
+  const [, amount, unit] = /^([\d.]+)(ms)?s?$/.exec(animation.getAttribute('dur')?.trim()) ?? [];
+  const duration = amount * (unit ? 1 : 1000) * Number(animation.getAttribute('repeatCount') ?? 1);
+  if (duration <= ANIMATION_LIMIT && !animation.hasAttribute('repeatDur')) begin('svg', duration);
+}
+wrap(SVGAnimationElement.prototype, 'beginElement', (native, self, args) => {
+  followSvgAnimation(self);
+  return apply(native, self, args);
+});
+
 function runningAnimations() {
   const all = document.getAnimations();
   for (const reference of shadowRoots) {
