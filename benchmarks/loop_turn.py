@@ -10,6 +10,7 @@ import base64
 import itertools
 import multiprocessing
 import os
+import random
 import shutil
 import statistics
 import tempfile
@@ -46,6 +47,8 @@ class TimedEmulator(Emulator):
     def _answer(self, http):
         if self.replied:
             self.gaps.append((time.perf_counter() - self.replied) * 1000)
+        # Instant replies would lock a client onto the browser's frame clock, at a phase that favours or harms it.
+        time.sleep(random.uniform(0.050, 0.067))
         super()._answer(http)
         self.replied = time.perf_counter()
 
