@@ -24,6 +24,8 @@ async def serve(name: str, command: list[str]) -> None:
     cookie = link.with_suffix(".cookie")
     if link.exists() and not link.is_symlink():
         raise UsageError(f"The display {name} is in use. Choose another number.")
+    if task := asyncio.current_task():
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     with contextlib.ExitStack() as stack:
         for path in (link, cookie):
             path.unlink(missing_ok=True)  # a container that was killed leaves them in the volume
@@ -38,9 +40,8 @@ async def serve(name: str, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        with contextlib.suppress(KeyboardInterrupt):
+        with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
             asyncio.run(serve("".join(sys.argv[1:2]), sys.argv[2:]))
     except HandrailError as error:
         sys.exit(str(error))

@@ -69,3 +69,16 @@ async def test_a_desktop_in_another_container_is_driven_through_the_shared_socke
         finally:
             container.is_running() and container.kill()
     assert not link.is_symlink()
+
+
+async def test_a_served_desktop_stops_cleanly_with_its_container():
+    link = Path(f"/tmp/.X11-unix/X{60_000 + os.getpid() % 5_000}")
+    with subprocess.Popen([sys.executable, "-m", "handrail_drivers.desktop", f":{link.name[1:]}", "xterm"]) as server:
+        ready = await eventually(link.exists, 60)
+        server.terminate()
+    assert (ready, server.returncode, link.is_symlink(), link.with_suffix(".cookie").exists()) == (
+        True,
+        0,
+        False,
+        False,
+    )
