@@ -2,10 +2,15 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from handrail_drivers.values import Value
 
 Kind = Literal["text", "select", "toggle", "file", "press", "other"]
 """How a control is operated. `press` is a button, a link or the like, and `other` is no control at all."""
+
+ANY_TEXT = "\ufffc"
+"""Stands for any text in a locator's `name` or `within`."""
 
 
 class Locator(Value):
@@ -22,7 +27,7 @@ class Locator(Value):
 
     def __str__(self) -> str:
         parts = (self.role, self.name and f'"{self.name}"', self.id and f"#{self.id}", self.code)
-        return " ".join(filter(None, (*parts, self.within and f'within "{self.within}"')))
+        return " ".join(filter(None, (*parts, self.within and f'within "{self.within}"'))).replace(ANY_TEXT, "**")
 
 
 class Identity(Value):
@@ -73,5 +78,14 @@ class Reading(Value):
     errors: tuple[str, ...] = ()
     """The lines that are marked as errors, and the browser's own complaint about a field."""
     red: tuple[str, ...] = ()
+    gone: tuple[str, ...] = ()
+    """The lines that came with the last action and have left again, as a toast does."""
+    records: tuple[str, ...] = Field((), exclude=True)
+    """The lines that are rows of a table or items of a list. Only replay needs them, so no journal holds them."""
+    asks_password: bool = False
+    fields: tuple[str, ...] = ()
+    """The ids of the first fields that are displayed."""
+    is_posted: bool = False
+    """The document is the answer to a POST, so its address may not give it again."""
     dialog: str | None = None
     """The message of an open alert, confirm or prompt."""

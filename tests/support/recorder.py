@@ -44,9 +44,9 @@ class Looking:
         return Click(x=round(box["x"] + box["width"] / 2), y=round(box["y"] + box["height"] / 2))
 
 
-async def record(url, turns, variables, folder, *, task="Enter the record", browser=None, **options):
+async def record(url, turns, variables, folder, *, task="Enter the record", browser=None, process=None, **options):
     """Run the turns, compile the run, and return the script's path."""
-    async with Browser(url, **(browser or {})) as screen:
+    async with Browser(url, process=process, **(browser or {})) as screen:
         with Emulator(Looking(turns, screen)) as api:
             agent = Agent(screen, approve="routine", runs_dir=folder / "runs", **api.options, **options)
             result = await agent.run(task, variables)

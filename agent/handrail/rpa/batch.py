@@ -19,8 +19,8 @@ from handrail.rpa.outcomes import RUNNABLE, Halted, Outcome, Taken
 from handrail.rpa.results import check_outputs, results_csv, results_junit, write_output
 from handrail.rpa.rows import Row
 from handrail.rpa.script_file import load_script
+from handrail.runs.bookends import record_end
 from handrail.runs.journal import Journal, Listener, write_private
-from handrail.runs.report import write_report
 from handrail_sandbox.errors import HandrailError, StorageError, UsageError
 
 _STATUSES: tuple[events.RowStatus, ...] = ("done", "failed", "unknown", "pending")
@@ -72,6 +72,11 @@ class Batch:
         self._path = path
         self.job = job = Job.read(load_script(path), options)
         self._table, self.rows = read_rows(job, data, variables)
+        if job.script.restart and len(self.rows) > 1 and not job.owns_screen:
+            raise UsageError(
+                "The script needs a new screen for each row, and this one is shared. Give --app, or make its steps "
+                "empty the form and remove `restart`."
+            )
         self._repeats = data is None and not job.script.variables
         self._secrets = None if job.replay.temporal else job.secrets()
         if job.replay.heal:
@@ -208,8 +213,7 @@ class Batch:
             write_output(job.replay.junit, results_junit(self._path.stem, outcomes))
         with contextlib.suppress(StorageError):
             write_private(journal.folder / "results.csv", results)
-            journal.record(events.Finished(status=status, text=text, cost_usd=cost), durable=True)
-            write_report(journal.folder)
+        record_end(journal, events.Finished(status=status, text=text, cost_usd=cost))
         self.result = BatchResult(
             status=status,
             text=text,

@@ -9,6 +9,9 @@ from handrail.rpa.player import Player, Stage, click_action, tries
 from handrail_drivers import actions
 from handrail_drivers.values import Box, Point
 
+LINE_WIDTH = 400
+LEFTOVER_SHARE = 0.1
+"""Of the pixels that typing changed. A caret and a focus ring may stay."""
 _load = lru_cache(maxsize=256)(patches.Patch.load)
 
 
@@ -16,15 +19,20 @@ class DesktopPlayer(Player):
     def __init__(self, stage: Stage, attempt: Attempt) -> None:
         super().__init__(stage, attempt)
         self._before: bytes | None = None
+        self._earlier: list[bytes] = []
+        """The screen before each commit of the row."""
+        self._filled: bytes | None = None
+        """The screen between a commit's typed text and its closing Enter."""
 
-    async def begin(self, first: steps.Step | None) -> None:
+    async def begin(self, first: steps.Step, *, after_setup: bool) -> None:
         """A row starts where the last one ended. If its first target is not there, the worker starts afresh."""
 
     async def shows(self, step: steps.Step) -> bool:
         return bool(step.place and await self._points(step.place))
 
     async def before_commit(self) -> None:
-        self._before = (await self._stage.screen.latest()).frame.data
+        self._before, self._filled = (await self._stage.screen.latest()).frame.data, None
+        self._earlier.append(self._before)
 
     async def _click(self, step: steps.Click) -> None:
         await self._act(step, click_action(step, await self._find(step.click)))
@@ -49,7 +57,12 @@ class DesktopPlayer(Player):
         if step.inside:
             await self._find(step.inside)
         await self._allow(step, actions.Type(text=self._render(step.type)))
-        await self._send(*self._typed(step.type))
+        text = step.type.removesuffix("\n")
+        await self._send(*self._typed(text))
+        if text != step.type:
+            self._filled = await self._frame()
+            self._earlier.append(self._filled)
+            await self._send(actions.Type(text="\n"))
 
     async def _act(self, step: steps.Step, action: actions.Action) -> None:
         await self._allow(step, action)
@@ -65,16 +78,31 @@ class DesktopPlayer(Player):
         await self._confirm(expected)
 
     async def _is_met(self, expected: steps.Expectation, frame: bytes) -> bool:
-        if expected.cleared and not await self._places(expected.cleared, frame):
+        if expected.cleared and not await self._was_cleared(expected.cleared, frame):
             return False
         found = await self._places(expected.image, frame) if expected.image else []
         if expected.cleared or not self._before:
             return bool(found) or not expected.image
-        # The last row's "Saved" may still be there. It counts if its line is new or has changed.
+        # The last row's "Saved" may still be there. It counts if its line has changed, or the form took the text.
         height, width = _load(self._stage.script.images[expected.image]).image.shape
-        difference = patches.changed(patches.decode(self._before), patches.decode(frame))
-        lines = (Box(x=corner.x, y=corner.y, width=width + 400, height=height) for corner in found)
-        return any(patches.crop(difference, line).any(axis=0).sum() > patches.CARET for line in lines)
+        before = patches.decode(self._before)
+        difference = patches.changed(before, patches.decode(frame))
+        lines = (Box(x=corner.x, y=corner.y, width=width + LINE_WIDTH, height=height) for corner in found)
+        if any(patches.crop(difference, line).any(axis=0).sum() > patches.CARET for line in lines):
+            return True
+        if not (found and self._filled):
+            return False
+        typed = patches.changed(before, patches.decode(self._filled))
+        return bool((typed & difference).sum() < typed.sum() * LEFTOVER_SHARE)
+
+    async def _was_cleared(self, image: str, frame: bytes) -> bool:
+        """A place that stayed blank all along proves nothing."""
+        if not await self._places(image, frame):
+            return False
+        for earlier in reversed(self._earlier):
+            if not await self._places(image, earlier):
+                return True
+        return not self._earlier
 
     async def _find(self, place: steps.Place) -> Point:
         async for is_last in tries(self._stage.timeout):

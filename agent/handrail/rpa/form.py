@@ -10,6 +10,8 @@ from handrail.rpa.spellings import read_date, read_number
 from handrail_drivers.finding import Control, Finder
 from handrail_drivers.identities import Identity, Locator
 
+_WHOLE_NUMBER = re.compile(r"-?[1-9]\d*")
+
 
 @dataclass
 class Entry:
@@ -25,7 +27,7 @@ class Entry:
         wanted, found = self.value.strip(), now.value.strip()
         if wanted == found:
             return True
-        if self.kind == "number":
+        if self.kind == "number" or (self.kind == "text" and _WHOLE_NUMBER.fullmatch(wanted) and found[:1] != "0"):
             return _same_number(wanted, found)
         if self.kind == "date":
             return len(dates := {*read_date(wanted).values()}) == 1 and dates == {*read_date(found).values()}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from handrail import events
 from handrail.agent import Agent
+from handrail.executor import acts
 from handrail.result import Result, Stop
 from handrail.rpa import steps
 from handrail.rpa.compiler.compiler import repair_steps
@@ -14,9 +15,8 @@ from handrail.rpa.outcomes import Attempt, NoMatch, StepFailed
 from handrail.rpa.player import Player, Stage
 from handrail.rpa.script import Script, variables_in
 from handrail.rpa.script_file import save_script
-from handrail.rpa.templates import render
+from handrail.rpa.templates import placeholders, render
 from handrail.runs.journal import Journal, read_journal
-from handrail_drivers.actions import Screenshot, Wait
 from handrail_drivers.notes import quote
 from handrail_sandbox.errors import UsageError
 
@@ -48,18 +48,18 @@ class Healer:
     ) -> tuple[Script, int]:
         """Returns the script to go on with and the step to go on from, or raises `why` if healing may not help."""
         step = script.steps[index]
-        by_data = step.place and variables_in([steps.Hover(hover=step.place)])
-        if attempt.confirmed < attempt.commits or by_data:  # a record that is missing is not a broken script
+        if step.place and any(map(placeholders, step.place.texts())):  # a missing record is not a broken script
+            raise why
+        if attempt.confirmed < attempt.commits:
+            why.args = (f"{why} It was not healed, since a commit came before it. If that is harmless, unmark it.",)
             raise why
         await player.hand_over()
         async with self._turn:
             commits = attempt.commits
             await attempt.commit()
             result = await self._ask(stage, script, index, attempt.values, why)
-        history = read_journal(result.run_dir)
-        if not any(
-            isinstance(e, events.ActionStarted) and not isinstance(e.action, Wait | Screenshot) for e in history
-        ):
+        begun = [event for event in read_journal(result.run_dir) if isinstance(event, events.ActionStarted)]
+        if not any(acts(event.action) for event in begun):
             attempt.commits = commits
         if result.status in _HALTING:
             raise Stop(result.status, f"Healing (run {result.run_id}) stopped. {result.text}")
@@ -84,8 +84,10 @@ class Healer:
         if self.turns >= job.agent.max_steps or (self.cost or 0) >= job.agent.max_cost:
             raise Stop("limit", "Healing has used up --max-steps or --max-cost. Repair the script, or raise the limit.")
         options["max_steps"] = job.agent.max_steps - self.turns
-        options |= {"max_cost": job.agent.max_cost - (self.cost or 0)} if job.agent.known_price else {}
-        options |= {"approve": job.approver} if job.approver else {}
+        if job.agent.known_price:
+            options["max_cost"] = job.agent.max_cost - (self.cost or 0)
+        if job.approver:
+            options["approve"] = job.approver
         result = await Agent(stage.screen.driver, on_event=self._journal.announce, **options).run(task)
         self.turns += result.steps
         self.cost = None if result.cost_usd is None else (self.cost or 0) + result.cost_usd
@@ -102,9 +104,8 @@ class Healer:
         if index not in commits and any(getattr(step, "commit", None) for step in repair):
             # The model went on to save. The script must not save again.
             end = min((later for later in commits if later > index), default=index) + 1
-        if not repair or (
-            missing := variables_in(script.steps[index:end]) - variables_in(repair) - script.secret_names
-        ):
+        missing = variables_in(script.steps[index:end]) - variables_in(repair) - script.secret_names
+        if missing or not repair:
             lacks = f": it never entered {', '.join(sorted(missing))}" if repair else ""
             raise StepFailed(f"The model (run {result.run_id}) did not do the step{lacks}.")
         if end - 1 in commits:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from handrail import drivers, events
-from handrail.agent import check_driver
 from handrail.options import AgentOptions
 from handrail.rpa.options import ReplayOptions
 from handrail.rpa.script import Script
-from handrail.run import stored_options
+from handrail.runs.bookends import stored_options
 from handrail.safety.approval import Approver
 from handrail.safety.secrets import Secrets
+from handrail.setup import check_driver
 from handrail_drivers.browser.addresses import origin_of
 from handrail_drivers.options import ScreenOptions
 from handrail_sandbox.errors import UsageError

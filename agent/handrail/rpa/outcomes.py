@@ -79,6 +79,11 @@ class Attempt:
                 raise Taken
             self.commits += 1
 
+    def merge_commits(self) -> None:
+        """The last commit step only lets the one before it go ahead, so the two count as one."""
+        if self.commits > 1:
+            self.commits -= 1
+
     def status_after(self, error: BaseException) -> RowStatus:
         """`failed` promises that nothing was written, so that the row may run again."""
         return "failed" if self.commits == 0 or (self.commits == 1 and isinstance(error, Rejected)) else "unknown"

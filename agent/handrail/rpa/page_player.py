@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urljoin
 
-from handrail.rpa import steps
+from handrail.rpa import steps, wording
 from handrail.rpa.form import Entry, Form
 from handrail.rpa.outcomes import Attempt, NoMatch, StepFailed
 from handrail.rpa.player import Player, Stage, click_action, tries
@@ -15,7 +15,7 @@ from handrail.rpa.watch import Watch
 from handrail.safety.secrets import Secret
 from handrail_drivers import actions
 from handrail_drivers.finding import Control, Finder
-from handrail_drivers.identities import Identity, Kind, Locator
+from handrail_drivers.identities import ANY_TEXT, Identity, Kind, Locator
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target
 from handrail_sandbox.errors import ActionError, DriverError
@@ -33,9 +33,14 @@ class PagePlayer(Player):
         self._form = Form(finder)
         self._watch = Watch(finder, attempt.values, stage.timeout)
         self._in_field = False
+        self._commit_is_held = False
+        """The last step was a commit, and a dialog asks about it before anything has been sent."""
 
-    async def begin(self, first: steps.Step | None) -> None:
-        if not isinstance(first, steps.Open):
+    async def begin(self, first: steps.Step, *, after_setup: bool) -> None:
+        if isinstance(first, steps.Open):
+            return
+        # Some logins last only as long as the page that they lead to.
+        if not (after_setup and await self.shows(first)):
             await self._load(self._start_url)
 
     async def shows(self, step: steps.Step) -> bool:
@@ -175,10 +180,16 @@ class PagePlayer(Player):
             await self._watch.stop_if_refused(is_lost=True)
             if message is not None or is_last:
                 raise NoMatch("No dialog opened." if message is None else f"The dialog says: {message[:400]}")
+        assert message is not None
         if text := " ".join(self._render(step.text or "").split()):
             await self._send(actions.Type(text=text))
         answer = _ENTER if step.answer == "accept" else _ESCAPE
+        is_report = self._watch.has_written or wording.praises(message)
         await self._allow(step, answer)
+        if self._commit_is_held and self._is_commit and not is_report:
+            self._attempt.merge_commits()
+        if is_report:
+            self._watch.note_dialog(" ".join(message.split()))
         await self._activated(step, await self._send(answer))
 
     async def _extract(self, step: steps.Extract) -> None:
@@ -198,7 +209,7 @@ class PagePlayer(Player):
     async def _find(self, step: steps.Step) -> tuple[Locator, Control]:
         assert step.place
         locator = self._locator(step.place)
-        if any(getattr(step.place, part) and not value.strip() for part, value in locator):
+        if any(getattr(step.place, part) and not value.replace(ANY_TEXT, "").strip() for part, value in locator):
             raise StepFailed("The value that names its target is empty.")
         async for is_last in tries(self._stage.timeout):
             found = await self._matches(locator, _KINDS.get(step.verb, ()))
@@ -220,7 +231,8 @@ class PagePlayer(Player):
         return found
 
     def _locator(self, place: steps.Place) -> Locator:
-        return Locator(**{name: self._render(getattr(place, name)) for name in Locator.model_fields})
+        parts = {name: getattr(place, name).replace(steps.WILDCARD, ANY_TEXT) for name in Locator.model_fields}
+        return Locator(**{name: self._render(template) for name, template in parts.items()})
 
     async def _press_on(self, step: steps.Step, control: Control, click: steps.Click) -> Effects:
         """Under a banner that cannot be scrolled away from, the keyboard still reaches the very same control."""
@@ -244,6 +256,7 @@ class PagePlayer(Player):
 
     async def _activated(self, step: steps.Acting, effects: Effects) -> None:
         await self._note_writes(step, effects)
+        self._commit_is_held = self._is_commit and effects.interruption == "dialog" and not self._watch.has_written
         if effects.interruption == "dialog":
             return
         if self._is_commit or effects.interruption:

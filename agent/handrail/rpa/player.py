@@ -54,7 +54,7 @@ class Player(ABC):
         await getattr(self, f"_{step.verb}")(step)
 
     @abstractmethod
-    async def begin(self, first: steps.Step | None) -> None:
+    async def begin(self, first: steps.Step, *, after_setup: bool) -> None:
         """Bring the screen to where a row starts, unless the `first` step does."""
 
     @abstractmethod

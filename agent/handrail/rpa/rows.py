@@ -89,11 +89,9 @@ def _columns(table: Table, names: list[str], constants: Mapping[str, str]) -> di
 
 def _refuse_totals(table: Table, columns: list[_Column]) -> None:
     number, cells = table.lines[-1]
-    if (
-        _TOTAL.fullmatch(next(filter(None, cells), ""))
-        and len(table.lines) > 1
-        and not all(c.cells[-1] for c in columns)
-    ):
+    says_total = _TOTAL.fullmatch(next(filter(None, cells), ""))
+    has_gaps = not all(column.cells[-1] for column in columns)
+    if says_total and has_gaps and len(table.lines) > 1:
         raise UsageError(f"{table.source}, line {number} looks like a row of totals, not data. Remove it.")
 
 
@@ -122,11 +120,8 @@ def _plain(column: _Column, kind: str, script: Script, options: DataOptions, fil
 
 
 def _read_number(cell: str) -> Mapping[Any, str]:
-    return (
-        dict.fromkeys(".,", str(cell))
-        if isinstance(cell, Exact) and " " not in cell and "-" not in cell[1:]
-        else read_number(cell)
-    )
+    is_stored_number = isinstance(cell, Exact) and " " not in cell and "-" not in cell[1:]  # not as 00000-0000
+    return dict.fromkeys(".,", str(cell)) if is_stored_number else read_number(cell)
 
 
 def _settled(
@@ -135,16 +130,20 @@ def _settled(
     """A cell with two meanings takes the convention that the column's other cells prove."""
     meanings = {cell: read(cell) for cell in set(column.cells) if cell}
     proven = {next(iter(found)) for found in meanings.values() if len(found) == 1}
-    convention = given or (next(iter(proven)) if len(proven) == 1 else "" if proven else usual)
+    convention = given or usual
+    if proven and not given:
+        convention = proven.pop() if len(proven) == 1 else ""
     plain = {"": ""}
     for index, cell in enumerate(column.cells):
-        if cell not in plain:
-            found = meanings[cell]
-            choices = {found[convention]} if convention in found else set() if given else set(found.values())
-            if len(choices) != 1:
-                readings = " or ".join(sorted(map(str, choices)))
-                column.refuse(index, f"could be {readings}. Say which with {flag}" if choices else f"is not {what}")
-            plain[cell] = str(choices.pop())
+        if cell in plain:
+            continue
+        found = meanings[cell]
+        if not found or (given and given not in found):
+            column.refuse(index, f"is not {what}")
+        choices = {str(found[convention])} if convention in found else set(map(str, found.values()))
+        if len(choices) > 1:
+            column.refuse(index, f"could be {' or '.join(sorted(choices))}. Say which with {flag}")
+        plain[cell] = choices.pop()
     return [plain[cell] for cell in column.cells]
 
 

@@ -29,6 +29,7 @@ class Script(Part):
     secrets: tuple[str, ...] = Field((), description="As --secret.")
     totp: tuple[str, ...] = Field((), description="As --totp.")
     variables: dict[Annotated[str, Field(pattern=r"^\w[\w .-]*$")], VariableKind] = Field(default_factory=dict)
+    restart: bool = Field(False, description="Each row gets a new screen, as a form that keeps its values needs.")
     setup: tuple[AnyStep, ...] = Field((), description="Run once for each worker, and when the session has expired.")
     steps: tuple[AnyStep, ...] = Field(min_length=1)
     images: dict[str, str] = Field(
@@ -94,7 +95,7 @@ class Script(Part):
         images = [place.image for place in places]
         if isinstance(step, steps.Expect):
             images += [step.expect.image, step.expect.cleared]
-            foreign = ("text", "url", "accepted") if self.screen == "desktop" else ("image", "cleared")
+            foreign = ("text", "url", "accepted", "despite") if self.screen == "desktop" else ("image", "cleared")
             yield from (
                 f"a {self.screen} script cannot expect {name}" for name in foreign if getattr(step.expect, name)
             )

@@ -5,6 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
+WILDCARD = "**"
+"""Any text, in a target's name or `within`. A single asterisk is part of too many labels."""
+
 
 class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, defer_build=True)
@@ -15,6 +18,8 @@ class Part(BaseModel):
                 yield from value.texts()
             elif isinstance(value, str):
                 yield value
+            elif isinstance(value, tuple):
+                yield from (item for item in value if isinstance(item, str))
 
 
 class Place(Part):
@@ -41,13 +46,14 @@ class Expectation(Part):
     text: str = Field("", description="A line holds this, and it came with the last commit. * is any text.")
     url: str = Field("", description="The address's path. * is any text.")
     accepted: bool = Field(False, description="The server accepted the last commit, and the page shows no error.")
+    despite: tuple[str, ...] = Field((), description="Lines that read like complaints, and are none. * is any text.")
     image: str = Field("", description="The screen shows this image, and it came with the last commit.")
     cleared: str = Field("", description="The screen shows this image of the form, empty again.")
     command: str = Field("", description="This command exits with 0. A value is always one argument, or part of one.")
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
-        if not any(value for _, value in self):
+        if not any(value for name, value in self if name != "despite"):
             raise ValueError("this expects nothing")
         return self
 

@@ -23,6 +23,8 @@ LARGEST_FILE = 256 * 2**20
 MOST_ROWS = 1_000_000
 HEADER_WITHIN = 100
 SEPARATORS = ",;\t|"
+_DIGITS_ONLY = re.compile(r'(0|\\?[- ]|"[- ]")*0')
+"""A number format such as 000, or a postcode's 00000-0000."""
 
 Line = tuple[int, list[str]]
 
@@ -62,11 +64,9 @@ def read_table(path: Path, wanted: Collection[str], *, sheet: str | None = None,
     keys = set(map(column_key, wanted))
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise UsageError(f"{path} is an old or encrypted Excel file, or a PDF. Save it as XLSX or CSV.")
-    return (
-        _from_workbook(path, data, keys, sheet)
-        if data.startswith(b"PK\x03\x04")
-        else _from_text(path, data, keys, encoding)
-    )
+    if data.startswith(b"PK\x03\x04"):
+        return _from_workbook(path, data, keys, sheet)
+    return _from_text(path, data, keys, encoding)
 
 
 def _from_text(path: Path, data: bytes, keys: set[str], encoding: str | None) -> Table:
@@ -149,16 +149,21 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         text = "" if value is None else str(value).strip()
         return re.sub(r"_x000D_\n?", "\n", text)
-    style = cell.number_format
-    number = Decimal(f"{value:.15g}") if isinstance(value, float) else Decimal(value)
-    if re.fullmatch(r'(0|\\?[- ]|"[- ]")*0', style) and number == int(number) >= 0:  # 007, or a postcode's 00000-0000
-        digits = iter(str(int(number)).zfill(style.count("0")))
-        if len(str(int(number))) <= style.count("0"):
+    return _number_text(Decimal(f"{value:.15g}") if isinstance(value, float) else Decimal(value), cell.number_format)
+
+
+def _number_text(number: Decimal, style: str) -> str:
+    """With the zeros that its format shows, and never rounded."""
+    if _DIGITS_ONLY.fullmatch(style) and number == int(number) >= 0:
+        width = style.count("0")
+        if len(code := str(int(number)).zfill(width)) == width:
+            digits = iter(code)
             return Exact(re.sub("0", lambda _: next(digits), re.sub(r'[\\"]', "", style)))
     if "%" in style:
         return f"{(number * 100).normalize():f}%"
     whole, _, part = f"{number:f}".partition(".")
-    part = part.ljust(len(zeros[1]) if (zeros := re.search(r"0\.(0+)", style)) else 0, "0")
+    decimals = re.search(r"0\.(0+)", style)
+    part = part.ljust(len(decimals[1]) if decimals else 0, "0")
     return Exact(f"{whole}.{part}" if part else whole)
 
 

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
 from handrail.rpa import wording
 from handrail.rpa.outcomes import Rejected, StepFailed
 from handrail.rpa.steps import Expectation
-from handrail.rpa.templates import pattern
+from handrail.rpa.templates import pattern, placeholders
 from handrail_drivers.identities import Reading
 
 LONGEST_LINE = 2000
 LONGEST_MESSAGE = 400
+SESSION_EXPIRED = (401, 419, 440)
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,22 @@ class Verdict:
     now: Reading
     statuses: Sequence[int | None]
     values: Mapping[str, str]
+    expected: Expectation | None = None
+    """None between steps, where only a refusal is looked for."""
 
     @cached_property
     def new_lines(self) -> list[str]:
-        old = Counter(self.before.lines if self.before else ())
-        lines = [*filter(None, [self.now.dialog]), *(Counter(self.now.lines) - old)]
+        old = Counter((*self.before.lines, *self.before.gone) if self.before else ())
+        lines = [*filter(None, [self.now.dialog]), *(Counter((*self.now.lines, *self.now.gone)) - old)]
         return [line[:LONGEST_LINE] for line in lines]
+
+    @cached_property
+    def objections(self) -> list[str]:
+        """The new lines that complain, those that the page marks as errors first."""
+        said = [line for line in self.new_lines if wording.complaints(line, self.values.values())]
+        red = [line for line in self.now.red if line in self.new_lines]
+        lines = dict.fromkeys((*self._marked_errors, *said, *red))
+        return [line for line in lines if not (wording.praises(line, self.values.values()) or self._is_usual(line))]
 
     @property
     def is_pending(self) -> bool:
@@ -36,64 +48,99 @@ class Verdict:
         return bool(self.statuses) and all(status is None for status in self.statuses)
 
     @property
-    def is_new_document(self) -> bool:
-        return not self.before or self.before.document != self.now.document
-
-    def meets(self, expected: Expectation) -> bool:
-        if self.is_pending or self._bad_statuses:
-            return False
-        if expected.accepted and not self.statuses:
-            return False
-        if not wording.praises(expected.text) and self.before and self.objections(by_colour=False):
+    def is_met(self) -> bool:
+        expected = self.expected
+        assert expected
+        if self.is_pending or self._bad_statuses or (expected.accepted and not self.statuses):
             return False
         path = unquote(urlsplit(self.now.location).path)
         if expected.url and not pattern(expected.url, self.values).fullmatch(path):
             return False
-        return not expected.text or self.line_with(expected.text) is not None
-
-    def line_with(self, text: str) -> str | None:
-        """A line that holds the text and does not deny it. One that was there before the commit proves nothing."""
-        wanted, allowed = pattern(text, self.values), wording.complaints(text)
-        lines = (*self.new_lines, *(line[:LONGEST_LINE] for line in self.now.lines if self.is_new_document))
-        denies = wording.complaints
-        return next((x for x in lines if wanted.search(x) and denies(x, self.values.values()) <= allowed), None)
-
-    def objections(self, *, by_colour: bool = True) -> list[str]:
-        """The new lines that complain, those that the page marks as errors first."""
-        new, values = set(self.new_lines), self.values.values()
-        marked = [
-            line for line in self.now.errors if line in new or (not self.now.dialog and line not in self.now.lines)
-        ]
-        said = [line for line in self.new_lines if wording.complaints(line, values)]
-        red = [line for line in self.now.red if line in new and by_colour]
-        return [line for line in dict.fromkeys((*marked, *said, *red)) if not wording.praises(line, values)]
+        if expected.text and self._evidence is None:
+            return False
+        if not self.before or self._is_plainly_praised:
+            return True
+        # Anything less than that could also be on a page that refuses the row.
+        objections = [line for line in self.objections if not (expected.text and self._is_another_record(line))]
+        return not objections and (bool(expected.text) or not self._login_appeared)
 
     def failure(self, *, form_is_back: bool, values_kept: bool) -> StepFailed | None:
         """`Rejected` only if nothing can have been written. None if it is too early to say."""
         if self.is_pending:
             return None
         answered = [status for status in self.statuses if status is not None]
-        objections = self.objections()
-        said = " ".join(objections or self.new_lines[:3])[:LONGEST_MESSAGE]
-        said = f" The application said: {said}" if said else ""
+        said = f" The application said: {self._gist}" if self._gist else ""
         if bad := self._bad_statuses:
             answer = f"The server answered {bad[0]}.{said}" if bad[0] else f"The server's answer never came.{said}"
             refused = all(400 <= status < 500 for status in answered)
-            return Rejected(answer, logged_out=bad[0] in (401, 419, 440)) if refused else StepFailed(answer)
-        values = self.values.values()
-        if any(wording.praises(line, values) or wording.doubts(line) for line in self.new_lines):
+            return Rejected(answer, logged_out=bad[0] in SESSION_EXPIRED) if refused else StepFailed(answer)
+        if not form_is_back or self._hints_at_a_write:
             return None
-        if form_is_back and (objections or (values_kept and self.is_new_document and answered == [200])):
-            return Rejected(f"The form came back.{said}")
-        return None
+        came_back_unchanged = values_kept and self._is_new_document and answered == [HTTPStatus.OK]
+        return Rejected(f"The form came back.{said}") if self.objections or came_back_unchanged else None
 
-    def mismatch(self, expected: str) -> StepFailed:
+    def mismatch(self, wanted: str) -> StepFailed:
         if self.is_pending:
             return StepFailed("The server did not answer in time.")
-        shown = " ".join(self.objections() or self.new_lines[:3])[:LONGEST_MESSAGE]
-        return StepFailed(
-            f"Expected {expected}, but " + (f"the page said: {shown}" if shown else "nothing new showed.")
-        )
+        if self._login_appeared:
+            return StepFailed("A login form came instead of the outcome: the session ended before or after the write.")
+        shown = f"the page said: {self._gist}" if self._gist else "nothing new showed."
+        return StepFailed(f"Expected {wanted}, but {shown}")
+
+    @cached_property
+    def _evidence(self) -> str | None:
+        """A line that holds the expected text and does not deny it."""
+        if not (self.expected and self.expected.text):
+            return None
+        text, lines = self.expected.text, self.new_lines
+        is_praise, allowed = wording.praises(text), wording.complaints(text)
+        # A new document may repeat the last row's message. But a record that was listed before proves nothing.
+        if self._is_new_document and (is_praise or not placeholders(text) or not self.before):
+            lines = [*lines, *(line[:LONGEST_LINE] for line in self.now.lines)]
+        for line in filter(pattern(text, self.values).search, lines):
+            looks_bad = not is_praise and line in (*self.now.errors, *self.now.red) and self.before is not None
+            sounds_bad = wording.complaints(line, self.values.values()) - allowed
+            if self._is_usual(line) or not (looks_bad or sounds_bad):
+                return line
+        return None
+
+    @property
+    def _is_plainly_praised(self) -> bool:
+        """The expected words of success came with this commit, and are still there."""
+        is_praise = self.expected is not None and wording.praises(self.expected.text)
+        return is_praise and self._evidence in self.new_lines and self._evidence not in self.now.gone
+
+    @property
+    def _hints_at_a_write(self) -> bool:
+        if HTTPStatus.CREATED in self.statuses or self._evidence in self.new_lines:
+            return True
+        return any(wording.praises(line, self.values.values()) or wording.doubts(line) for line in self.new_lines)
+
+    @property
+    def _marked_errors(self) -> list[str]:
+        """One that is not among the lines is the browser's own complaint about a field."""
+        return [line for line in self.now.errors if line in self.new_lines or line not in self.now.lines]
+
+    def _is_usual(self, line: str) -> bool:
+        usual = self.expected.despite if self.expected else ()
+        return any(pattern(text, self.values).fullmatch(line) for text in usual)
+
+    def _is_another_record(self, line: str) -> bool:
+        """What other rows of a list say, such as "Printer error", is data."""
+        is_marked = line in self.now.errors or line in self.now.messages
+        return line in self.now.records and not is_marked and not wording.mentions(line, self.values.values())
+
+    @property
+    def _gist(self) -> str:
+        return " ".join(self.objections or self.new_lines[:3])[:LONGEST_MESSAGE]
+
+    @property
+    def _is_new_document(self) -> bool:
+        return not self.before or self.before.document != self.now.document
+
+    @property
+    def _login_appeared(self) -> bool:
+        return self.now.asks_password and self.before is not None and not self.before.asks_password
 
     @property
     def _bad_statuses(self) -> list[int]:

@@ -23,27 +23,38 @@ class Watch:
         self._before: Reading | None = None
         self._entries: list[Entry] = []
         self._is_open = False
+        self._answered_dialogs: list[str] = []
 
     async def start(self, entries: list[Entry]) -> None:
-        """A commit is about to send these entries. A dialog's answer sends those from before the dialog."""
+        """A commit is about to send these entries. A dialog's answer carries on the commit that opened the dialog."""
         reading = await self._finder.read()
         if reading.dialog is None or not self._before:
             self._before = reading
+        if reading.dialog is None or not self._is_open:
+            self._finder.watch_writes()
+            self._answered_dialogs = []
         self._entries, self._is_open = entries or self._entries, True
-        self._finder.watch_writes()
+
+    @property
+    def has_written(self) -> bool:
+        return self._is_open and bool(self._finder.write_statuses())
+
+    def note_dialog(self, message: str) -> None:
+        """An alert that follows a write is the application's word on it."""
+        self._answered_dialogs.append(message)
 
     async def stop_if_refused(self, *, is_lost: bool) -> None:
         """Between steps, only a marked error counts. Once the next target is missing, any sign of refusal does."""
         if self._is_open:
             verdict = await self._answered()
-            is_marked = set(verdict.now.errors) & set(verdict.objections())
+            is_marked = set(verdict.now.errors) & set(verdict.objections)
             if failure := await self._failure(verdict, may_be_back=is_lost or bool(is_marked)):
                 raise failure
 
     async def expect(self, expected: Expectation) -> None:
         async for is_last in tries(self._timeout):
-            verdict = await self._answered()
-            if verdict.meets(expected):
+            verdict = await self._answered(expected)
+            if verdict.is_met:
                 self._is_open = False
                 return
             if self._is_open and (failure := await self._failure(verdict)):
@@ -60,14 +71,16 @@ class Watch:
                 return [match.groups()[-1].strip() for match in found]
         return []
 
-    async def _verdict(self) -> Verdict:
+    async def _verdict(self, expected: Expectation | None = None) -> Verdict:
         # In this order, so that the page is never older than the answer that it is judged with.
         statuses = self._finder.write_statuses() if self._is_open else []
-        return Verdict(self._before, await self._finder.read(), statuses, self._values)
+        now = await self._finder.read()
+        now = now.model_copy(update={"gone": (*now.gone, *self._answered_dialogs)})
+        return Verdict(self._before, now, statuses, self._values, expected)
 
-    async def _answered(self) -> Verdict:
+    async def _answered(self, expected: Expectation | None = None) -> Verdict:
         async for _ in tries(self._timeout * ANSWER_FACTOR):
-            if not (verdict := await self._verdict()).is_pending:
+            if not (verdict := await self._verdict(expected)).is_pending:
                 break
         return verdict
 

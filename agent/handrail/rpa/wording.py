@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 _COMPLAINT = re.compile(
-    r"\b(not|never|cannot|\w+n['’]t|unable|fail\w*|(?<!no )errors?|invalid\w*|incorrect|reject\w*|denied|refus\w+"
-    r"|declined|required|already|duplicate|must|(?<!no )problems?|wrong|missing|expired|unsuccessful\w*|exceeds?|too"
-    r"|nothing|sorry|please (enter|select|choose|correct|fix|fill|provide)"
+    r"\b(not|never|cannot|\w+n['’]t|unable|fail\w*|(?<!no )(?<!\b0 )errors?|invalid\w*|incorrect|reject\w*|denied"
+    r"|refus\w+|declined|required|already|duplicate|must|(?<!no )problems?|wrong|missing|expired|unsuccessful\w*"
+    r"|exceeds?|too|exists|forbidden|nothing|sorry|please (enter|select|choose|correct|fix|fill|provide)"
     r"|nicht|fehler\w*|ungültig\w*|erreur|pas|échec|obligatoire|inválid[oa]|no se)\b",
     re.IGNORECASE,
 )
@@ -16,6 +16,7 @@ _PRAISE = re.compile(
     r"|erfolgreich|gespeichert|angelegt|danke|enregistrée?|ajoutée?|succès|merci|guardad[oa]|éxito|gracias)\b",
     re.IGNORECASE,
 )
+_NEXT_CLAUSE = re.compile(r"[.,;:!(—–]| - |\b(but|however|although|with|and|aber|mais|pero)\b", re.IGNORECASE)
 _DOUBT = re.compile(r"\b(timed? ?out|(may|might) (not )?have|could not (be )?confirm\w*|gateway)\b", re.IGNORECASE)
 
 
@@ -25,9 +26,17 @@ def complaints(line: str, values: Iterable[str] = ()) -> set[str]:
 
 
 def praises(line: str, values: Iterable[str] = ()) -> bool:
+    """True of "Saved, but not sent". False of "Not saved", and of "The date you submitted is invalid"."""
     line = _without(line, values)
-    praise = _PRAISE.search(line)
-    return bool(praise and not _COMPLAINT.search(line, 0, praise.start()))
+    if not (praise := _PRAISE.search(line)):
+        return False
+    clause_end = _NEXT_CLAUSE.search(line, praise.end())
+    return not _COMPLAINT.search(line, 0, clause_end.start() if clause_end else len(line))
+
+
+def mentions(line: str, values: Iterable[str]) -> bool:
+    """Whether the line holds one of the values that are too long to be there by chance."""
+    return _without(line, [value for value in values if len(value) > 2]) != line
 
 
 def doubts(line: str) -> bool:

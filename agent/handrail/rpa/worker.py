@@ -57,17 +57,20 @@ class Worker:
     async def play(self, values: dict[str, str], grant: Grant) -> Outcome:
         """Raises `Halted`, `Taken`, or `DriverError` if no screen can be opened."""
         try:
-            return await self._play(values, grant, may_retry=True)
+            return await self._play(values, grant)
         except _StartAfresh:
             await self.close()
-            return await self._play(values, grant, may_retry=False)
+            return await self._play(values, grant)
 
-    async def _play(self, values: dict[str, str], grant: Grant, *, may_retry: bool) -> Outcome:
+    async def _play(self, values: dict[str, str], grant: Grant) -> Outcome:
         stage, attempt = await self._ready(values), Attempt(values, grant)
         was_fresh, self._is_fresh = self._is_fresh, False
+        may_retry = not was_fresh
         player = self._player(stage, attempt)
         try:
-            await self._play_steps(stage, player, attempt, was_fresh=was_fresh, may_retry=may_retry and not was_fresh)
+            if not was_fresh or self._script.setup:
+                await player.begin(self._script.steps[0], after_setup=was_fresh)
+            await self._play_steps(stage, player, attempt, may_retry=may_retry)
             outcome = Outcome("done", attempt.warning, attempt.extracted)
         except Stop as stop:
             outcome = Outcome("unknown" if attempt.commits else "pending", stop.text)
@@ -75,21 +78,19 @@ class Worker:
         except (StepFailed, ActionError, DriverError) as error:
             status = attempt.status_after(error)
             lost_session = isinstance(error, DriverError) or (isinstance(error, Rejected) and error.logged_out)
-            if may_retry and status == "failed" and lost_session and not was_fresh:
+            if may_retry and status == "failed" and lost_session:
                 raise _StartAfresh from None
-            outcome = Outcome(status, self._secrets.redact(" ".join([*getattr(error, "__notes__", ()), str(error)])))
+            message = " ".join([*getattr(error, "__notes__", ()), str(error)])
+            outcome = Outcome(status, self._secrets.redact(message))
         outcome = await self._with_evidence(stage, outcome)
         # A page is loaded anew for each row, but a desktop would keep what a broken row left on it.
-        if outcome.status != "done" and (self._job.kind != "browser" or not outcome.evidence):
+        is_reusable = self._job.kind == "browser" and outcome.evidence
+        if outcome.status != "done" and not is_reusable:
             await self.close()
         return outcome
 
-    async def _play_steps(
-        self, stage: Stage, player: Player, attempt: Attempt, *, was_fresh: bool, may_retry: bool
-    ) -> None:
+    async def _play_steps(self, stage: Stage, player: Player, attempt: Attempt, *, may_retry: bool) -> None:
         script = self._script
-        if not was_fresh or script.setup:
-            await player.begin(script.steps[0])
         index, commits = 0, script.commits()
         while index < len(script.steps):
             step = script.steps[index]
@@ -100,11 +101,12 @@ class Worker:
                 index += 1
             except (StepFailed, ActionError) as error:
                 error.add_note(f"Step {index + 1} ({steps.in_words(step)}):")
-                if may_retry and not attempt.commits and await self._is_logged_out(player, script):
+                may_start_over = may_retry and not attempt.commits
+                if may_start_over and await self._is_logged_out(player, script):
                     raise _StartAfresh from None
                 if not (self._healer and isinstance(error, NoMatch)):
                     raise
-                if script is not self._script and not attempt.commits:  # another worker has made a repair
+                if may_start_over and script is not self._script:  # another worker has made a repair
                     raise _StartAfresh from None
                 script, index = await self._healer.heal(stage, player, attempt, script, index, error)
                 commits = script.commits()
@@ -113,8 +115,8 @@ class Worker:
 
     async def _is_lost(self, player: Player, script: Script, index: int) -> bool:
         """Asked at a row's first target, so that an expired session costs no timeout."""
-        is_first = index == next((place for place, step in enumerate(script.steps) if step.place), None)
-        if not is_first or (self._job.kind == "browser" and not script.setup):
+        first_target = next((place for place, step in enumerate(script.steps) if step.place), None)
+        if index != first_target:
             return False
         if self._job.kind == "browser":
             return await self._is_logged_out(player, script)
@@ -125,8 +127,8 @@ class Worker:
         fields = [step for step in script.setup if isinstance(step, steps.Fill)][:2]
         if not fields or not await player.shows(fields[0]):
             return False
-        own = [step.place for step in script.steps]
-        return all([await player.shows(step) for step in fields if fields[0].place in own])
+        rows_have_that_field = any(step.place == fields[0].place for step in script.steps)  # such as "Email"
+        return not rows_have_that_field or await player.shows(fields[-1])
 
     @property
     def _script(self) -> Script:
@@ -134,7 +136,7 @@ class Worker:
 
     async def _ready(self, values: dict[str, str]) -> Stage:
         needed = {name: values[name] for name in variables_in(self._script.setup) & values.keys()}
-        if self._stage and needed == self._set_up_with:
+        if self._stage and needed == self._set_up_with and not self._script.restart:
             return self._stage
         await self.close()
         job, driver = self._job, await self._stack.enter_async_context(await self._new_driver())
@@ -142,7 +144,7 @@ class Worker:
             driver.save_downloads_in(self._journal.folder / "downloads")
         screen = Screen(driver, self._journal, self._secrets)
         approvals = Approvals(job.agent, job.approver, screen, self._journal, Limits(job.agent, None, runs_out=False))
-        gate = Gate(job.agent.confirm, approvals.require) if job.agent.confirm else None
+        gate = Gate(job.agent.confirm, approvals.require, self._secrets.reveal) if job.agent.confirm else None
         stage = Stage(self._script, screen, approvals, gate, job.replay.ask_before_commit, job.replay.timeout)
         await self._set_up(stage, values, self._script.setup)
         self._stage, self._set_up_with, self._is_fresh = stage, needed, True
@@ -184,5 +186,6 @@ class Worker:
 
 
 async def _play_step(player: Player, step: steps.Step, *, commit: bool) -> None:
-    if not (isinstance(step, steps.Acting) and step.optional and step.place) or await player.shows(step):
+    is_optional = isinstance(step, steps.Acting) and step.optional and step.place
+    if not is_optional or await player.shows(step):
         await player.play(step, commit=commit)

@@ -22,6 +22,7 @@ from handrail_drivers.targets import Target
 from handrail_sandbox.proxy import VERDICT_HEADER
 
 MAX_DIALOGS = 5
+_LISTS = ("lines", "messages", "errors", "red", "gone", "records", "fields")
 
 
 class PageFinder:
@@ -55,8 +56,13 @@ class PageFinder:
             frames = [] if tab.navigating else [await world.call("readPage") for world in await worlds(tab)]
         except UnavailableError:
             frames = []
-        lists = {name: [x for frame in frames for x in frame[name]] for name in ("lines", "messages", "errors", "red")}
-        return Reading(location=tab.url, document=sum(frame["document"] for frame in frames), **lists)
+        return Reading(
+            location=tab.url,
+            document=sum(frame["document"] for frame in frames),
+            asks_password=any(frame["asksPassword"] for frame in frames),
+            is_posted=tab.came_by_post,
+            **{name: [line for frame in frames for line in frame[name]] for name in _LISTS},
+        )
 
     async def find(self, locator: Locator, kinds: tuple[Kind, ...] = ()) -> list[Control]:
         tab = await self._tabs.current()

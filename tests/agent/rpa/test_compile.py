@@ -6,7 +6,7 @@ from handrail import UsageError, compile_run
 from handrail.rpa.script_file import load_script
 from handrail_drivers.actions import Click, Move, Scroll, Type, Wait
 from support.books import FIRST, TURNS, invoices
-from support.recorder import At, enter, keys, record
+from support.recorder import At, enter, keys
 from support.site import Reply
 
 SEND = """<script>async function send(data) {
@@ -16,12 +16,12 @@ SEND = """<script>async function send(data) {
 
 
 @pytest.fixture
-def app(site, tmp_path, play):
+def app(site, record, play):
     """Record a page, replay it for one other row, and give what that row sent."""
     site.page("", "/api")
 
     async def app(page, turns, first, second, **options):
-        script = await record(site.page(f"<!doctype html>{page}{SEND}"), [*turns, "Done."], first, tmp_path, **options)
+        script = await record(site.page(f"<!doctype html>{page}{SEND}"), [*turns, "Done."], first, **options)
         done = await play(script, [second], **options.get("browser", {}))
         assert done.status == "completed", (done.text, script.read_text())
         assert len(site.hits("/api")) == 2
@@ -76,14 +76,14 @@ async def test_choices_are_bound_whether_made_by_mouse_or_keys(app):
     assert sent == {"country": "fr", "size": "Large", "post": "1", "terms": "on"}
 
 
-async def test_waits_misses_typos_and_a_refused_first_try_are_dropped(books, tmp_path, play):
+async def test_waits_misses_typos_and_a_refused_first_try_are_dropped(books, record, play):
     turns = [
         [Click(x=900, y=600), Move(x=40, y=40), Scroll(x=9, y=9, scroll_y=100), Wait(), At("h1")],
         [*enter("[name=number]", "INV-00l"), keys("Backspace"), Type(text="1\tNorthw\t-42"), At("[value=Save]")],
         [*enter("[name=number]", "INV-001\tNorthw\t42.50"), At("[value=Save]")],
         "Saved.",
     ]
-    script = await record(books.url, turns, FIRST, tmp_path)
+    script = await record(books.url, turns, FIRST)
     assert [step.verb for step in load_script(script).steps] == ["fill", "select", "fill", "click", "expect"]
     await play(script, invoices(1))
     assert books.saved == [FIRST, *invoices(1)]
@@ -143,10 +143,10 @@ async def test_a_file_is_uploaded_only_from_those_offered(app, tmp_path, play):
     assert (await play(script, [{"scan": "two.txt"}], upload_dir=tmp_path)).status == "completed"
 
 
-async def test_a_message_left_from_before_or_a_hopeful_one_is_not_done(site, tmp_path, play):
+async def test_a_message_left_from_before_or_a_hopeful_one_is_not_done(site, record, play):
     page = form("<label>Name <input name=name></label>") + SEND
     site.page("", "/api")
-    script = await record(site.page(page), [enter("input", "Ada\n"), "Done."], {"name": "Ada"}, tmp_path)
+    script = await record(site.page(page), [enter("input", "Ada\n"), "Done."], {"name": "Ada"})
     site.page(page.replace("<output>", "<output>Thanks, your entry is stored.").replace("send(Object", "void(Object"))
     assert (await play(script, [{"name": "Bo"}], timeout=0.5)).rows[0].status == "unknown"
     site.page(page.replace("reply.ok ?", "true ?"))
@@ -154,9 +154,9 @@ async def test_a_message_left_from_before_or_a_hopeful_one_is_not_done(site, tmp
     assert (await play(script, [{"name": "Cy"}])).rows[0].status == "failed"
 
 
-async def test_with_no_message_the_rows_own_key_in_a_growing_list_is_the_check(books, tmp_path, play):
+async def test_with_no_message_the_rows_own_key_in_a_growing_list_is_the_check(books, record, play):
     books.message = ""
-    script = await record(books.url, TURNS, FIRST, tmp_path)
+    script = await record(books.url, TURNS, FIRST)
     assert (await play(script, invoices(3))).status == "completed"
     books.on_save = lambda form: Reply("", 303, {"location": "/list?1"})
     assert (await play(script, invoices(1, start=8), timeout=0.5)).rows[0].status == "unknown"
@@ -168,16 +168,18 @@ async def test_with_no_message_the_rows_own_key_in_a_growing_list_is_the_check(b
         ("A-1\t\t5", {"number": "A-1", "amount": "5", "note": "never typed"}, "Cannot trace the variable note"),
         ("77\t\t77", {"number": "77", "amount": "77"}, "number and amount share"),
         ("Ada Lovelace\t\tAda", {"name": "Ada Lovelace"}, "comes from the variable name"),
+        ("1\t\t1", {"number": "1"}, "may be a constant"),
         ("03/03/2026", {"due": "2026-03-03"}, "day or the month of due"),
     ],
 )
-async def test_compile_stops_rather_than_bake_a_value_in(books, tmp_path, typed, variables, cause):
+async def test_compile_stops_rather_than_bake_a_value_in(books, record, tmp_path, typed, variables, cause):
     with pytest.raises(UsageError, match=cause):
-        await record(books.url, [[*enter("[name=number]", typed), At("[value=Save]")], "Done."], variables, tmp_path)
+        await record(books.url, [[*enter("[name=number]", typed), At("[value=Save]")], "Done."], variables)
     assert not (tmp_path / "script.yaml").exists()
 
 
-async def test_compile_keeps_an_edited_script_and_refuses_an_unfinished_run(script, run, tmp_path):
+async def test_compile_keeps_an_edited_script_and_refuses_an_unfinished_run(books, record, run, tmp_path):
+    script = await record(books.url, TURNS, FIRST)
     (recorded,) = (tmp_path / "runs").iterdir()
     script.write_text(script.read_text() + "# mine\n")
     with pytest.raises(UsageError, match="--force"):

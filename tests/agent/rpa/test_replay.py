@@ -5,8 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from handrail import Answer, UsageError, resolve
-from support.books import DELETE, ENTER_TURNS, FIELDS, FIRST, SAVE, TURNS, invoices
-from support.recorder import record
+from support.books import DELETE, FIELDS, FIRST, SAVE, invoices
 from support.site import Reply
 
 COVER = "<div style='position: fixed; inset: 150px 0 0; background: #eee'>We use cookies</div>"
@@ -46,11 +45,11 @@ async def test_other_rows_store_only_their_own_values_and_are_not_repeated(books
     ids=["banner", "cover", "reordered", "swapped", "namesakes", "slow"],
 )
 @pytest.mark.parametrize("by_enter", [False, True])
-async def test_drift_that_leaves_the_targets_replays_correctly(books, play, tmp_path, drift, by_enter):
-    script = await record(books.url, ENTER_TURNS if by_enter else TURNS, FIRST, tmp_path)
+async def test_drift_that_leaves_the_targets_replays_correctly(books, recorded, script, play, drift, by_enter):
+    script.write_text(await recorded(books, by_enter=by_enter))
     vars(books).update(drift)
     done = await play(script, invoices(1))
-    assert (statuses(done), books.saved[1:], books.deleted) == (["done"], invoices(1), 0), done.text
+    assert (statuses(done), books.saved, books.deleted) == (["done"], invoices(1), 0), done.text
 
 
 @pytest.mark.parametrize(
@@ -104,7 +103,7 @@ async def test_a_save_that_is_not_confirmed_is_never_done(books, script, play, a
     assert (done.status, statuses(done), books.saved) == ("failed", [status, "done"], rows[1:])
     assert said in done.rows[0].error
     await play(script, rows, timeout=0.5)
-    assert len(books.site.hits("/save")) == 1 + (3 if status == "failed" else 2)
+    assert len(books.site.hits("/save")) == (3 if status == "failed" else 2)
 
 
 async def test_an_unknown_row_waits_for_a_person(books, script, play, tmp_path):

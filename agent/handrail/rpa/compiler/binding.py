@@ -1,51 +1,35 @@
 """Finds the variables' values in what was typed or chosen, however they were written there."""
 
+import copy
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import combinations, product
+from collections.abc import Collection, Mapping
+from itertools import combinations
+from typing import Self
 
+from handrail.rpa.compiler.guises import Spelling, spellings_of
 from handrail.rpa.script import VariableKind
-from handrail.rpa.spellings import read_boolean, read_date, read_number, write_number
-from handrail.rpa.templates import Placeholder, escape
+from handrail.rpa.spellings import read_boolean, read_number
+from handrail.rpa.templates import escape
 from handrail_sandbox.errors import UsageError
 
 SHORT = 3
 """A value shorter than this turns up in other text by chance."""
 
-_NUMERIC_DATES = [
-    mark.join(parts)
-    for day, month in (("%d", "%m"), ("%-d", "%-m"))
-    for mark in ("-", "/", ".", "", " ")
-    for parts in (
-        ("%Y", month, day),
-        *((*pair, year) for pair in ((day, month), (month, day)) for year in ("%Y", "%y")),
-    )
-    if mark or day == "%d"
-]
-_WORDED_DATES = [
-    form.replace("D", day).replace("M", month)
-    for day, month, form in product(
-        ("%-d", "%d"), ("%B", "%b"), ("D M %Y", "M D, %Y", "M D %Y", "D-M-%Y", "D-M-%y", "D. M %Y")
-    )
-]
-_NUMBERS = [
-    f"1{gap}234{mark}{'0' * zeros}"
-    for zeros in (0, 2, 1, 3, 4)
-    for mark in ".,"
-    for gap in ("", ",", ".", " ", "'")
-    if gap != mark
-]
+_EVERYDAY_WORDS = re.compile(
+    r"yes|no|ok|on|off|new|open|closed?|add|edit|save|done|next|back|all|none|other|draft|active|order|home|view|send",
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
-class Spelling:
-    text: str
-    placeholder: Placeholder
-    kind: VariableKind
-    meaning: str = ""
-    """Spellings of one variable that give the same text must agree on this, or the recording is ambiguous."""
+def is_everyday(value: str) -> bool:
+    """Whether pages use the word for their own buttons, labels and addresses."""
+    return bool(_EVERYDAY_WORDS.fullmatch(value.strip()))
+
+
+def is_slight(value: str) -> bool:
+    """Whether pages show the value by chance, as a count or a row's number."""
+    return len(value.strip()) < SHORT
 
 
 class Binder:
@@ -56,7 +40,13 @@ class Binder:
         self._uses = Counter[str]()
         self._constants = re.sub(r"\{\{.*?\}\}", "\0", template).casefold()
         self._secrets = ["{{" + name + "}}" for name in secrets]
-        self._spellings = [spelling for name, value in variables.items() for spelling in _spellings(name, value)]
+        self._spellings = [spelling for name, value in variables.items() for spelling in spellings_of(name, value)]
+
+    def ignoring(self, names: Collection[str]) -> Self:
+        """A view that does not see these variables. What it traces counts here too."""
+        view = copy.copy(self)
+        view._spellings = [spelling for spelling in self._spellings if spelling.placeholder.name not in names]
+        return view
 
     def check_distinct(self) -> None:
         for name, value in self.variables.items():
@@ -74,10 +64,12 @@ class Binder:
                 "a value that must be entered, and have the model type it rather than pick it from a calendar."
             )
         for name, uses in self._uses.items():
-            if uses > 1 and _holds(self._constants, self.variables[name].casefold()):
+            value = self.variables[name]
+            may_be_constant = is_slight(value) or is_everyday(value) or _holds(self._constants, value.casefold())
+            if uses > 1 and may_be_constant:
                 raise UsageError(
-                    f"The value of {name} was entered {uses} times and is also a constant in the task, so the two "
-                    "cannot be told apart. Record again with another value."
+                    f"The value of {name}, {value!r}, was entered {uses} times, and may be a constant in one of those "
+                    "places. Record again with another value."
                 )
 
     def whole(self, text: str, *, loosely: bool = False) -> Spelling | None:
@@ -85,6 +77,11 @@ class Binder:
         fold = (lambda some: " ".join(some.casefold().split())) if loosely else str.strip
         found = [spelling for spelling in self._spellings if fold(spelling.text) == fold(text)]
         return self._only(found) if found and text.strip() else None
+
+    def name_of(self, text: str) -> str | None:
+        """The name of the variable that is all of the text, in any case and spacing."""
+        spelling = self.whole(text, loosely=True)
+        return spelling.placeholder.name if spelling else None
 
     def entered(self, text: str, *, loosely: bool = False, as_number: bool = False) -> str:
         """The template for a text that was typed or chosen."""
@@ -110,12 +107,9 @@ class Binder:
                 pieces[place] = escape(piece)
             elif piece not in self._secrets:
                 spelling = self._only(by_text[piece])
-                used = self.use(spelling)
-                pieces[place] = (
-                    str(spelling.placeholder._replace(filter="url"))
-                    if in_url and not spelling.placeholder.filter
-                    else used
-                )
+                pieces[place] = self.use(spelling)
+                if in_url and not spelling.placeholder.filter:
+                    pieces[place] = str(spelling.placeholder._replace(filter="url"))
         return "".join(pieces)
 
     def named(self, text: str) -> str:
@@ -157,45 +151,16 @@ class Binder:
     def _refuse_fragment(self, text: str, template: str) -> None:
         """A piece of a value, such as a first name, would be the first row's for ever."""
         rest = [piece.strip().casefold() for piece in re.split(r"\{\{.*?\}\}", template)]
+        rest = [piece for piece in rest if len(piece) >= SHORT]
         for name, value in self.variables.items():
             folded = value.casefold()
-            if any(
-                len(piece) >= SHORT and (_holds(folded, piece) or (len(folded) > SHORT and folded in piece))
-                for piece in rest
-            ):
+            is_part_of_value = any(_holds(folded, piece) for piece in rest)
+            is_glued_to_text = len(folded) > SHORT and any(folded in piece for piece in rest)
+            if is_part_of_value or is_glued_to_text:
                 raise UsageError(
                     f"The run entered {text!r}, which comes from the variable {name} in a way that cannot be repeated "
                     "for other rows. Record again with a variable for exactly that text."
                 )
-
-
-def _spellings(name: str, value: str) -> Iterator[Spelling]:
-    """The likeliest first."""
-    value, plain = value.strip(), Placeholder(name)
-    dates = {} if value.isdecimal() else read_date(value)
-    meanings = set(dates.values())
-    numbers = set(read_number(value).values()) if not dates and not re.match(r"0\d|\+", value) else set()
-    if len(meanings) > 1:
-        yield Spelling(value, plain, "text")  # typed as it was given, nobody need know what it means
-    for order, day in dates.items():
-        kind: VariableKind = "date" if len(dates) > len(meanings) else "date-dmy" if order == "dmy" else "date-mdy"
-        for form in (*_NUMERIC_DATES, *_WORDED_DATES):
-            text, sequence = day.strftime(form), "".join(re.findall("[dm]", form))
-            meaning = "" if form.startswith("%Y") or len(sequence) < 2 else sequence
-            if len(meanings) == 1 or text != value:
-                yield Spelling(text, plain if form == "%Y-%m-%d" else Placeholder(name, "date", form), kind, meaning)
-    is_amount = len(numbers) == 1 and not value.lstrip("-").isdecimal()
-    if not dates and (not is_amount or value in numbers):
-        yield Spelling(value, plain, "number" if is_amount else "text")
-    for number in [value] if value in numbers else numbers if len(numbers) == 1 else ():
-        decimals = len(number.partition(".")[2])
-        for example in sorted(_NUMBERS, key=lambda example: example.count("0") != decimals):
-            yield Spelling(write_number(number, example), Placeholder(name, "number", example), "number")
-    yield Spelling(value, plain, "text")
-    yield from (
-        Spelling(cased, Placeholder(name, case), "text")
-        for case, cased in (("upper", value.upper()), ("lower", value.lower()))
-    )
 
 
 def _bounded(text: str) -> str:

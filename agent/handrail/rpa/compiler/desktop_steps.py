@@ -15,11 +15,13 @@ from handrail_drivers.values import Box, Point
 
 FEWEST_WORDS, MOST_WORDS = 3, 12
 REACH = 1200
+_DISMISSING = ("Enter", "Space", "Escape")
 SIDE = 6
 """Blank pixels kept beside a word, so that "Save" does not match the start of "Save all"."""
 NARROWEST_MESSAGE = 22
 """A narrower word may be a count, which differs from row to row."""
-LARGEST_TYPED_SHARE = 0.03
+LARGEST_TYPED_SHARE = 0.003
+"""Typing that ends with Enter and changes more of the screen than this has done more than fill a field."""
 
 
 class DesktopSteps:
@@ -36,13 +38,13 @@ class DesktopSteps:
 
     def of_deeds(self) -> list[steps.Acting]:
         made: list[steps.Acting] = []
-        for place, deed in enumerate(self._deeds):
+        for deed in self._deeds:
             is_idle = isinstance(deed.action, actions.Move | actions.Scroll) and deed.frame == deed.frame_after
             if not is_idle:
-                made.append(self._step(deed, is_first=place == 0))
+                made.append(self._step(deed))
         return made
 
-    def _step(self, deed: Deed, *, is_first: bool) -> steps.Acting:
+    def _step(self, deed: Deed) -> steps.Acting:
         action = deed.action
         match action:
             case actions.Type():
@@ -51,9 +53,8 @@ class DesktopSteps:
                     type="".join(text if text in "\t\n" else self._binder.entered(text) for text in fields)
                 )
             case actions.KeyPress():
-                step = steps.Press(
-                    press="+".join("Space" if key.name == " " else key.name for key in parse_keys(action.keys))
-                )
+                keys = "+".join("Space" if key.name == " " else key.name for key in parse_keys(action.keys))
+                step = steps.Press(press=keys, inside=self._dismissed_message(deed) if keys in _DISMISSING else None)
             case actions.Scroll():
                 step = steps.Scroll(scroll=self._place(deed, action.point), by=(action.scroll_x, action.scroll_y))
             case actions.Drag():
@@ -68,6 +69,18 @@ class DesktopSteps:
                 raise deed.refuse("a desktop script has no back or forward button.")
         return step.model_copy(update={"commit": True}) if steps.activates(step) else step
 
+    def leaves_its_values(self) -> bool:
+        """Whether a field that was clicked and typed in still holds the text, which the next row would add to."""
+        final, clicked = self._frame(self._deeds[-1].frame_after), None
+        for deed in self._deeds:
+            if isinstance(deed.action, actions.Click | actions.DoubleClick):
+                clicked = Box(x=deed.action.x, y=deed.action.y - SIDE, width=1, height=2 * SIDE)
+            elif clicked and self._only_typed(deed):
+                typed = self._frame(deed.frame_after)
+                if any(_overlap(box, clicked) and self._stands_in(final, typed, box) for box in self._new_words(deed)):
+                    return True
+        return False
+
     def expectation(self) -> steps.Expectation | None:
         """A message that came with the end, or the form empty again, or both."""
         last = self._deeds[-1]
@@ -81,28 +94,27 @@ class DesktopSteps:
         final = self._deeds[-1].frame_after
         frame, first = self._frame(final), self._frame(self._deeds[0].frame)
         new = [box for box in self._words(final) if not self._stands_in(self._frame(deed.frame), frame, box)]
-        for box in sorted(new, key=lambda box: (box.y, box.x)):
-            starts_line = not any(other.x < box.x and _overlap(other, box) for other in new)
-            is_word = starts_line and box.width >= NARROWEST_MESSAGE
-            if is_word and not self._was_typed(frame, box) and not Patch.cut(frame, [box])[0].find(first):
+        words = [box for box in new if box.width >= NARROWEST_MESSAGE]
+        for box in sorted(words, key=lambda box: (box.y, box.x)):
+            starts_line = not any(other.x < box.x and _overlap(other, box) for other in words)
+            if starts_line and not self._was_typed(frame, box) and not Patch.cut(frame, [box])[0].find(first):
                 return box
         return None
 
     def _cleared(self, final: str) -> str:
+        """An image of a place that was typed in and is blank again, with the words beside it."""
         frame = self._frame(final)
-        for name, box in self._typed:
-            blank = box.model_copy(update={"width": min(box.width + 2 * SIDE, frame.shape[1] - box.x)})
-            if np.ptp(patches.crop(frame, blank)[:, patches.CARET + 2 :]) < patches.EDGE:
-                centre = Point(x=box.x, y=box.y + box.height // 2)
-                anchors = [
-                    word for word in self._nearest(final, centre) if self._stands_in(self._frame(name), frame, word)
-                ]
-                blank = blank.model_copy(
-                    update={"x": blank.x + patches.CARET + 2, "width": blank.width - patches.CARET - 2}
-                )
-                patch = Patch.cut(frame, [blank, *anchors[:FEWEST_WORDS]])[0]
-                if anchors and patch.find(frame) and not patch.find(self._frame(name)):
-                    return self._keep("cleared", patch)
+        for name, box in sorted(self._typed, key=lambda typed: typed[1].x):  # a short value fills only a field's start
+            left = box.x + patches.CARET + 2
+            right = min(box.x + box.width + 2 * SIDE, frame.shape[1])
+            blank = Box(x=left, y=box.y, width=right - left, height=box.height)
+            if np.ptp(patches.crop(frame, blank)) >= patches.EDGE:
+                continue
+            near = self._nearest(final, Point(x=box.x, y=box.y + box.height // 2))
+            anchors = [word for word in near if self._stands_in(self._frame(name), frame, word)]
+            patch = Patch.cut(frame, [blank, *anchors[:FEWEST_WORDS]])[0]
+            if anchors and patch.find(frame) and not patch.find(self._frame(name)):
+                return self._keep("cleared", patch)
         return ""
 
     def _place(self, deed: Deed, point: Point) -> steps.Place:
@@ -110,6 +122,8 @@ class DesktopSteps:
         near = self._nearest(deed.frame, point)
         if near and self._stands_in(final, frame, near[0]):  # a word that the run changed would differ for the next row
             near = [box for box in near if self._stands_in(final, frame, box)]
+        elif near:  # as in a message box, whose later words may be a count or the row's own
+            near = [near[0], *(box for box in near[1:] if self._starts_a_line(deed.frame, box))]
         for count in range(min(FEWEST_WORDS, len(near)), min(MOST_WORDS, len(near)) + 1) if near else ():
             patch, corner = Patch.cut(frame, [_widened(frame, box) for box in near[:count]])
             at = Point(x=point.x - corner.x, y=point.y - corner.y)
@@ -117,35 +131,58 @@ class DesktopSteps:
                 return steps.Place(image=self._keep(f"step{len(self.images) + 1}", patch), at=(at.x, at.y))
         raise deed.refuse(f"nothing around {point} tells that place from others on the screen.")
 
+    def _dismissed_message(self, deed: Deed) -> steps.Place | None:
+        """The words that start the lines of a message box. The key must not dismiss another, such as an error."""
+        place = self._deeds.index(deed)
+        if not place or self._only_typed(self._deeds[place - 1]):
+            return None
+        frame, after = self._frame(deed.frame), self._frame(deed.frame_after)
+        first = self._frame(self._deeds[0].frame)
+        passing = [
+            box
+            for box in self._new_words(self._deeds[place - 1])
+            if self._starts_a_line(deed.frame, box)
+            and not self._stands_in(after, frame, box)
+            and not Patch.cut(frame, [box])[0].find(first)
+        ]
+        patch = Patch.cut(frame, passing[:FEWEST_WORDS])[0] if passing else None
+        if not patch or len(patch.find(frame)) != 1:
+            return None
+        return steps.Place(image=self._keep(f"step{len(self.images) + 1}", patch))
+
+    def _starts_a_line(self, name: str, box: Box) -> bool:
+        """Whether it is a word that the run did not type, with no other just before it."""
+        gaps = (
+            box.x - other.x - other.width for other in self._words(name) if other.x < box.x and _overlap(other, box)
+        )
+        is_first = all(gap > 2 * SIDE for gap in gaps)
+        return is_first and box.width >= NARROWEST_MESSAGE and not self._was_typed(self._frame(name), box)
+
     def _nearest(self, name: str, point: Point) -> list[Box]:
         frame, distance = self._frame(name), partial(patches.distance, point=point)
         near = sorted((box for box in self._words(name) if distance(box) <= REACH), key=distance)[: 3 * MOST_WORDS]
-        return [box for box in near if not self._was_typed(frame, box, in_place=True)]
+        return [box for box in near if not self._lies_where_typed(frame, box)]
 
     def _only_typed(self, deed: Deed) -> bool:
         if not isinstance(deed.action, actions.Type):
             return False
         difference = patches.changed(self._frame(deed.frame), self._frame(deed.frame_after))
-        return "\n" not in deed.action.text or bool(difference.mean() < LARGEST_TYPED_SHARE / 10)
+        return "\n" not in deed.action.text or bool(difference.mean() < LARGEST_TYPED_SHARE)
 
     def _new_words(self, deed: Deed) -> list[Box]:
         before, after = self._frame(deed.frame), self._frame(deed.frame_after)
         return [box for box in self._words(deed.frame_after) if not self._stands_in(before, after, box)]
 
-    def _was_typed(self, frame: Grey, box: Box, *, in_place: bool = False) -> bool:
-        if in_place:
-            return any(
-                _overlap(box, typed)
-                and abs(box.x - typed.x) < max(box.width, typed.width)
-                and not self._stands_in(self._frame(self._deeds[0].frame), frame, box)
-                for _, typed in self._typed
-            )
-        inner = box.model_copy(update={"width": min(box.width, 2 * NARROWEST_MESSAGE)})
-        patch = Patch.cut(frame, [inner])[0]
-        return any(
-            patch.find(self._frame(name))
-            for name in {name for name, _ in self._typed if name != self._deeds[-1].frame_after}
-        )
+    def _lies_where_typed(self, frame: Grey, box: Box) -> bool:
+        near = any(_overlap(box, at) and abs(box.x - at.x) < max(box.width, at.width) for _, at in self._typed)
+        return near and not self._stands_in(self._frame(self._deeds[0].frame), frame, box)
+
+    def _was_typed(self, frame: Grey, box: Box) -> bool:
+        """Whether the word showed anywhere just after some typing, so that it is likely a value."""
+        start = box.model_copy(update={"width": min(box.width, 2 * NARROWEST_MESSAGE)})
+        patch = Patch.cut(frame, [start])[0]
+        names = {name for name, _ in self._typed} - {self._deeds[-1].frame_after}
+        return any(patch.find(self._frame(name)) for name in names)
 
     def _stands_in(self, other: Grey, frame: Grey, box: Box) -> bool:
         return patches.same_shape(patches.crop(frame, box), patches.crop(other, box))

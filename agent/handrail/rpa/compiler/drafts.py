@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from handrail.rpa import wording
 from handrail.rpa.compiler.recording import Deed
 from handrail_drivers import actions
 from handrail_drivers.identities import Identity, Reading
@@ -11,7 +10,9 @@ from handrail_drivers.keys import parse_keys
 
 Verb = Literal["edit", "focus", "click", "hover", "press", "upload", "dialog", "open"]
 
+FIELDS = ("text", "select", "toggle")
 _EDITING = {"a", "c", "x", "v", "z", "y", "Backspace", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "Insert"}
+_HISTORY_KEYS = {"back": "Alt+ArrowLeft", "forward": "Alt+ArrowRight"}
 _ADDRESS_BAR = (("Control", "l"), ("Meta", "l"), ("Alt", "d"), ("Control", "t"))
 
 
@@ -43,20 +44,29 @@ class Draft:
     def location_after(self) -> str:
         return next((deed.location_after for deed in reversed(self.deeds) if deed.location_after), "")
 
-    def is_on(self, identity: Identity | None) -> bool:
-        mine = self.before
-        return bool(mine and identity) and _which(mine) == _which(identity)
+    @property
+    def is_activation(self) -> bool:
+        return self.verb in ("click", "press")
+
+    @property
+    def activated(self) -> tuple[str, ...]:
+        """The names of what it activated: a button, or the option that Enter picked."""
+        target = self.deeds[0].target
+        return target.activates if target else ()
+
+    def is_on(self, other: Identity | None) -> bool:
+        return self.before is not None and other is not None and _which(self.before) == _which(other)
 
 
-def _which(identity: Identity | None) -> object:
-    return identity and (identity.kind, identity.name, identity.id, identity.apart[:1])
+def _which(identity: Identity) -> object:
+    return identity.kind, identity.name, identity.id, identity.apart[:1]
 
 
-def draft_steps(deeds: list[Deed]) -> list[Draft]:
+def draft(deeds: list[Deed]) -> list[Draft]:
     drafter = _Drafter()
     for deed in deeds:
         drafter.take(deed)
-    return _without_second_tries(_without_idle_moves(drafter.drafts))
+    return drafter.drafts
 
 
 class _Drafter:
@@ -138,63 +148,62 @@ class _Drafter:
             if self.drafts and self.drafts[-1].is_on(identity):
                 self.drafts[-1].pasted |= is_shortcut and key == "v"
                 self.drafts[-1].text = "" if is_shortcut and key == "a" else self.drafts[-1].text
-        elif identity.kind == "other" and not (
-            is_shortcut or deed.effects.wrote or deed.effects.interruption or deed.aftermath.changed
-        ):
+        elif identity.kind == "other" and not (is_shortcut or _had_effect(deed) or deed.aftermath.changed):
             self._drop(deed)
         else:
             keys = "+".join("Space" if name == " " else name for name in names)
             self.drafts.append(Draft("press", [deed], identity, deed.aftermath.control, text=keys))
 
     def _point_or_type(self, deed: Deed, identity: Identity) -> None:
-        action, effects = deed.action, deed.effects
+        action = deed.action
         self._select = identity if identity.kind == "select" else self._select
-        if isinstance(action, actions.Click) and action.button in ("back", "forward"):
-            self.drafts.append(
-                Draft("press", [deed], text="Alt+ArrowLeft" if action.button == "back" else "Alt+ArrowRight")
-            )
-        elif identity.kind in ("text", "select", "toggle"):
-            flipped = (
-                identity.model_copy(update={"checked": not identity.checked}) if identity.kind == "toggle" else None
-            )
+        if isinstance(action, actions.Click) and action.button in _HISTORY_KEYS:
+            self.drafts.append(Draft("press", [deed], text=_HISTORY_KEYS[action.button]))
+        elif identity.kind in FIELDS:
+            is_toggle = identity.kind == "toggle"
+            flipped = identity.model_copy(update={"checked": not identity.checked}) if is_toggle else None
             self._edit(deed, identity, deed.aftermath.control or flipped)
-        elif isinstance(action, actions.Drag) and (effects.wrote or deed.aftermath.changed or identity.kind == "press"):
-            raise deed.refuse("it is a drag, which a browser script cannot repeat. Record it with clicks or keys.")
-        elif (
-            isinstance(action, actions.Drag)
-            or (isinstance(action, actions.Type) and action.text != " ")
-            or not identity.enabled
-        ):
+        elif isinstance(action, actions.Drag):
+            if deed.effects.wrote or deed.aftermath.changed or identity.kind == "press":
+                raise deed.refuse("it is a drag, which a browser script cannot repeat. Record it with clicks or keys.")
             self._drop(deed)
-        elif (
-            identity.kind != "other"
-            or effects.wrote
-            or effects.interruption
-            or (
-                (identity.clickable or deed.aftermath.changed)
-                and (identity.name or (identity.clickable and identity.id))
-            )
-        ):
-            self.drafts.append(Draft("click", [deed], identity))
+        elif _is_miss(deed, identity):
+            self._drop(deed)
         else:
-            self._drop(deed)  # a miss
+            self.drafts.append(Draft("click", [deed], identity))
 
     def _edit(self, deed: Deed, before: Identity, after: Identity | None) -> None:
         typed = deed.action.text if isinstance(deed.action, actions.Type) and before.kind == "text" else ""
-        after = after or (before.model_copy(update={"value": before.value + typed}) if typed else before)
-        last = self.drafts[-1] if self.drafts else None
+        after = after or before.model_copy(update={"value": before.value + typed})
         is_change = typed or (after.value, after.checked, after.name) != (before.value, before.checked, before.name)
+        last = self.drafts[-1] if self.drafts else None
         if last and last.verb in ("edit", "focus") and last.is_on(before) and not last.navigated:
             last.deeds.append(deed)
             last.after, last.text = after, last.text + typed
-            picked = before.kind == "select" and deed.target and deed.target.activates
-            last.verb = "edit" if is_change or picked else last.verb
+            picked_option = before.kind == "select" and deed.target and deed.target.activates
+            last.verb = "edit" if is_change or picked_option else last.verb
         elif is_change or before.role == "radio":
             self.drafts.append(Draft("edit", [deed], after if before.role == "radio" else before, after, text=typed))
-        elif deed.effects.wrote or not isinstance(deed.action, actions.Click | actions.KeyPress):
+        elif deed.effects.wrote:
             self._drop(deed)
         else:
             self.drafts.append(Draft("focus", [deed], before, after))
+
+
+def _had_effect(deed: Deed) -> bool:
+    return deed.effects.wrote or deed.effects.interruption is not None
+
+
+def _is_miss(deed: Deed, identity: Identity) -> bool:
+    """For a click or typed text outside any field."""
+    is_stray_text = isinstance(deed.action, actions.Type) and deed.action.text != " "
+    if is_stray_text or not identity.enabled:
+        return True
+    if identity.kind != "other" or _had_effect(deed):
+        return False
+    if identity.clickable:
+        return not (identity.name or identity.id)
+    return not (deed.aftermath.changed and identity.name)
 
 
 def _names(action: actions.KeyPress) -> tuple[str, ...]:
@@ -203,81 +212,11 @@ def _names(action: actions.KeyPress) -> tuple[str, ...]:
 
 def _edits(deed: Deed, identity: Identity, key: str, *, is_shortcut: bool) -> bool:
     """Whether a key only changes the focused field's value."""
-    if identity.kind not in ("text", "select", "toggle") or key == "Escape" or (is_shortcut and key not in _EDITING):
+    if identity.kind not in FIELDS or key == "Escape" or (is_shortcut and key not in _EDITING):
         return False
     if key == "Enter":
         takes_it = identity.kind == "select" or (identity.kind == "text" and not identity.input)
-        return takes_it and not (deed.effects.wrote or deed.effects.interruption)
+        return takes_it and not _had_effect(deed)
     picks_from_list = key in ("ArrowDown", "ArrowUp") and identity.input in ("text", "search")
-    return not picks_from_list and not (len(key) > 1 and key[0] == "F") and deed.effects.interruption is None
-
-
-def _without_idle_moves(drafts: list[Draft]) -> list[Draft]:
-    """A hover, or a click into a field, counts only if it opened the menu or list in which the next click lands."""
-    kept: list[Draft] = []
-    for draft, following in zip(drafts, [*drafts[1:], None], strict=True):
-        picked = (
-            following.before if following and following.verb == "click" and not following.is_on(draft.before) else None
-        )
-        opens_list = (
-            picked and draft.before and draft.before.kind == "text" and picked.role in ("option", "text", "menuitem")
-        )
-        if draft.verb == "focus" and opens_list:
-            draft.verb = "click"
-        if draft.verb == "focus" or (draft.verb == "hover" and not picked):
-            if kept:
-                kept[-1].deeds += draft.deeds
-        else:
-            kept.append(draft)
-    return kept
-
-
-def _without_second_tries(drafts: list[Draft]) -> list[Draft]:
-    """Drop a save that the application refused and the model then repeated, and all but the last edit of a field."""
-    kept: list[Draft] = []
-    for draft in drafts:
-        edits = len(kept) - next((n for n, other in enumerate(reversed(kept)) if other.verb != "edit"), len(kept))
-        if draft.verb in ("click", "press") and edits and _was_refused(kept[edits - 1], draft):
-            fixes = kept[edits:]
-            del kept[edits - 1 :]
-            for fix in fixes:
-                _add_edit(kept, fix)
-        if draft.verb == "edit":
-            _add_edit(kept, draft)
-        else:
-            kept.append(draft)
-    return kept
-
-
-def _add_edit(kept: list[Draft], draft: Draft) -> None:
-    for place in reversed(range(len(kept))):
-        other = kept[place]
-        if other.verb != "edit" or other.wrote or other.navigated:
-            break
-        if other.is_on(draft.before) or (_is_radio(other) and _is_radio(draft) and _group(other) == _group(draft)):
-            draft.before = draft.before if _is_radio(draft) else other.before
-            draft.pasted |= other.pasted
-            del kept[place]
-            break
-    kept.append(draft)
-
-
-def _is_radio(draft: Draft) -> bool:
-    return bool(draft.before and draft.before.input == "radio" and draft.before.id)
-
-
-def _group(draft: Draft) -> str:
-    return draft.before.id if draft.before else ""
-
-
-def _was_refused(first: Draft, second: Draft) -> bool:
-    if first.verb not in ("click", "press") or not _buttons(first) & _buttons(second):
-        return False
-    pages = first.readings
-    complained = any(page.errors or page.red or any(map(wording.complaints, page.lines)) for page in pages)
-    return complained and not any(wording.praises(line) for page in pages for line in page.messages)
-
-
-def _buttons(draft: Draft) -> set[str]:
-    target = draft.deeds[0].target
-    return set(target.activates[:1]) if target else set()
+    is_function_key = len(key) > 1 and key[0] == "F"
+    return not (picks_from_list or is_function_key or deed.effects.interruption)

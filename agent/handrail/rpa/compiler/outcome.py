@@ -6,16 +6,23 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from handrail.rpa import steps, wording
-from handrail.rpa.compiler.binding import Binder
+from handrail.rpa.compiler.binding import Binder, is_everyday
 from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.templates import Placeholder, escape, parse
+from handrail_drivers.identities import Reading
 
 LONGEST = 160
+LONGEST_KEY = 40
+MOST_USUAL_LINES = 10
 _CALENDAR = {
     name.casefold()
     for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
     for name in names
 }
+_WORD = re.compile(r"\w+(?:[-.,:/@]\w+)*")
+_DETAIL = re.compile(r"(?<=\()[^(){}]*(?=\))|(?:(?<=\b(?:to|by|in|at|of) )|(?<=\bfor ))[A-Z]\w*(?: [A-Z]\w*)*")
+"""What the application adds of its own: an aside in brackets, or a name, as in "assigned to Bob"."""
+_SPEAKS = re.compile(r"[.!]$|succe|thank|\bwas\b|\bbeen\b|^\W*(saved|done)\b|\w saved\b", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{3,}")
 _NAMES_REFERENCE = re.compile(r"confirm|reference|\bref\b|receipt|ticket|\bid\b|number|\bno\b|#", re.IGNORECASE)
 
@@ -25,87 +32,115 @@ def generalised(line: str, binder: Binder) -> str:
     probe = Binder(binder.variables)  # a message is no proof that a variable was entered
     own_words = {word for value in binder.variables.values() for word in re.findall(r"\w{2,}", value.casefold())}
 
-    def word(found: re.Match[str]) -> str:
-        text = found[0]
-        varies = re.search(r"\d", text) or text.casefold() in _CALENDAR or (len(text) > 3 and text.isupper())
-        is_own = text.casefold() in own_words and not wording.praises(text)
-        return "*" if (varies and not wording.praises(text)) or is_own else text
+    def general_word(found: re.Match[str]) -> str:
+        word = found[0]
+        is_code = re.search(r"\d", word) or (len(word) > 2 and word.isupper())
+        varies = is_code or word.casefold() in _CALENDAR or word.casefold() in own_words
+        return "*" if varies and not wording.praises(word) else word
 
     pieces = []
     for part in parse(probe.within(" ".join(line.split()), shortest=2)):
         if isinstance(part, str):
-            pieces.append(escape(re.sub(r"\w+(?:[-.,:/@]\w+)*", word, part)))
+            pieces.append(escape(_WORD.sub(general_word, part)))
         else:
-            is_safe = binder.kinds.get(part.name) == "text" and len(binder.variables[part.name]) <= 40
-            pieces.append(str(Placeholder(part.name)) if is_safe and "\n" not in binder.variables[part.name] else "*")
-    text = re.sub(
-        r"(?<=\* )(\w{3,}?)s?\b(?= )",
-        lambda found: f"{found[1]}*" if re.search(rf"\d {found[0]}", line) else found[0],
-        "".join(pieces),
-    )
+            pieces.append(str(Placeholder(part.name)) if _is_shown_as_given(part.name, binder) else "*")
+    text = _DETAIL.sub("*", "".join(pieces))
+    for counted in re.findall(r"(?<![\w#-])\d+ ([a-z]{3,}?)s?\b", line):  # "1 item", or "2 items"
+        text = re.sub(rf"(?<=\* ){counted}s?\b", f"{counted}*", text)
     return re.sub(r"\*(?:[^\w{}]*\*)+", "*", text).strip()
+
+
+def _is_shown_as_given(name: str, binder: Binder) -> bool:
+    """A long text may be cut short, a number may gain separators, and an everyday word may be the page's own."""
+    value = binder.variables[name]
+    is_quantity = re.fullmatch(r"-?[1-9]\d{0,2}", value)
+    is_short_line = len(value) <= LONGEST_KEY and "\n" not in value
+    return binder.kinds.get(name) == "text" and is_short_line and not (is_quantity or is_everyday(value))
 
 
 def expectation(drafts: Sequence[Draft], binder: Binder) -> steps.Expectation | None:
     """From a commit and any dialogs that followed it. The best evidence is praise, and then the row's own key."""
     pages = [page for draft in drafts for page in draft.readings]
-    lines = [line for page in pages for line in page.lines]
-    marked = {line for page in pages for line in page.messages}
+    if praise := _praise(pages, binder):
+        line, text = praise
+        has_more_to_say = wording.complaints(line, binder.variables.values()) - wording.complaints(text)
+        return steps.Expectation(text=text, despite=(generalised(line, binder),) if has_more_to_say else ())
+    text, url, usual = _other_evidence(pages, binder), _changed_path(drafts, binder), _usual_lines(pages, binder)
+    if text or url:
+        return steps.Expectation(text=text, url=url, despite=usual)
+    return steps.Expectation(accepted=True, despite=usual) if drafts[0].wrote else None
+
+
+def _praise(pages: list[Reading], binder: Binder) -> tuple[str, str] | None:
+    """The line that best says that all went well, and the text to expect for it."""
     values = binder.variables.values()
-    usable = [line for line in lines if not wording.complaints(line, values) or wording.praises(line, values)]
-    praise = [line for line in usable if wording.praises(line, values) and _is_sentence(line, marked)]
+    alerts = [" ".join(page.dialog.split()) for page in pages if page.dialog and not page.dialog.endswith("?")]
+    marked = {*alerts, *(line for page in pages for line in (*page.messages, *page.gone))}
+    lines = [*(line for page in pages for line in (*page.lines, *page.gone)), *alerts]
+    praise = [line for line in lines if wording.praises(line, values) and _is_sentence(line, marked)]
     for line in sorted(praise, key=lambda line: (line not in marked, not binder.mentions(line))):
-        sentence = next(
-            part for part in re.split(r"(?<=[.!])\s+(?=[A-Z])", line) if wording.praises(part, values) or part == line
-        )
+        sentences = re.split(r"(?<=[.!])\s+(?=[A-Z])", line)
+        is_cut_in_a_value = any(value in line and all(value not in part for part in sentences) for value in values)
+        sentence = line if is_cut_in_a_value else next((x for x in sentences if wording.praises(x, values)), line)
         if len(text := generalised(sentence, binder)) <= LONGEST and wording.praises(text):
-            return steps.Expectation(text=text)
-    url = _changed_path(drafts, binder)
-    keys = [
-        name for name, value in binder.variables.items() if binder.kinds.get(name) == "text" and 2 < len(value) <= 40
+            return line, text
+    return None
+
+
+def _other_evidence(pages: list[Reading], binder: Binder) -> str:
+    """A notice, or else the row's key as in a list that has grown, or else any words that are new."""
+    errors = {line for page in pages for line in page.errors}
+    lines = [line for page in pages for line in page.lines if line not in errors]
+    general = {line: generalised(line, binder) for line in lines}
+    calm = [line for line in lines if not wording.complaints(line, binder.variables.values())]
+    worded = [line for line in calm if _has_words(general[line]) and len(general[line]) <= LONGEST]
+    notices = [general[line] for line in worded if any(line in page.messages for page in pages)]
+    keys = [str(Placeholder(name)) for name, value in binder.variables.items() if len(value) > 2]
+    shown_keys = [key for key in keys if any(key in text for text in general.values())]
+    return next(iter([*notices, *shown_keys, *(general[line] for line in worded)]), "")
+
+
+def _usual_lines(pages: list[Reading], binder: Binder) -> tuple[str, ...]:
+    """What would be taken for a complaint, such as "Not paid", though the recorded row went well."""
+    values = binder.variables.values()
+    alarming = [
+        generalised(line, binder)
+        for page in pages
+        for line in (*page.lines, *page.gone)
+        if line not in page.errors and (line in page.red or wording.complaints(line, values))
     ]
-    for line in usable:
-        text = generalised(line, binder)
-        if line in marked and re.search(r"[^\W\d]{2}", text) and len(text) <= LONGEST:
-            return steps.Expectation(text=text, url=url)
-    for name in keys:
-        if any(str(Placeholder(name)) in generalised(line, binder) for line in usable):
-            return steps.Expectation(text=str(Placeholder(name)), url=url)
-    for text in (generalised(line, binder) for line in usable):
-        if re.search(r"[^\W\d]{2}", text) and len(text) <= LONGEST:
-            return steps.Expectation(text=text, url=url)
-    return steps.Expectation(url=url) if url else None
+    return tuple(dict.fromkeys(filter(_has_words, alarming)))[:MOST_USUAL_LINES]
+
+
+def _has_words(template: str) -> bool:
+    return any(isinstance(part, str) and re.search(r"[^\W\d]{2}", part) for part in parse(template))
 
 
 def extraction(drafts: Sequence[Draft], binder: Binder, answer: str) -> steps.Extract | None:
-    """A code that the page gave, if the model's answer repeats it or the page calls it a reference."""
+    """A code that the page gave and that the model's answer repeats."""
+    repeated = set(_REFERENCE.findall(answer))
     for line in (line for draft in drafts for page in draft.readings for line in page.lines[:20]):
         for found in _REFERENCE.finditer(line):
-            before = line[: found.start()]
-            is_repeated = found[0] in _REFERENCE.findall(answer)
-            if (
-                is_repeated
-                and not binder.mentions(found[0])
-                and not any(found[0] in value for value in binder.variables.values())
-            ):
-                lead = generalised(before, binder).rpartition("*")[2].rpartition("}}")[2].lstrip(" .,;:)”\"'")
-                if re.search(r"\w", lead) and (len(found[0]) > 4 or _NAMES_REFERENCE.search(before)):
-                    tail = re.match(
-                        r"\s*\S?[^\W\d]*", generalised(line[found.end() :], binder).partition("*")[0].partition("{")[0]
-                    )
-                    after = " " * line[found.end() :].startswith(" ") + (tail[0] if tail else "")
-                    return steps.Extract(
-                        extract="reference", line=f"{lead}{' ' * before.endswith(' ')}*{after}".strip()
-                    )
+            code, before, after = found[0], line[: found.start()], line[found.end() :]
+            is_own = binder.mentions(code) or any(code in value for value in binder.variables.values())
+            is_reference = len(code) > 4 or _NAMES_REFERENCE.search(before)
+            if code in repeated and is_reference and not is_own and (text := _around(before, after, binder)):
+                return steps.Extract(extract="reference", line=text)
     return None
+
+
+def _around(before: str, after: str, binder: Binder) -> str:
+    """A `*` between the steady words on either side of a code. Empty if none lead up to it."""
+    lead = re.split(r"\*|\}\}", generalised(before, binder))[-1].lstrip(" .,;:)”\"'")
+    steady_after = re.split(r"\*|\{", generalised(after, binder))[0]
+    tail = re.findall(r"\S?[^\W\d]*", steady_after)[0]
+    gap_before, gap_after = " " * before.endswith(" "), " " * after.startswith(" ")
+    return f"{lead}{gap_before}*{gap_after}{tail}".strip() if re.search(r"\w", lead) else ""
 
 
 def _is_sentence(line: str, marked: set[str]) -> bool:
     """A column headed "Created", or a link to "Recently added", is not the application speaking."""
-    return line in marked or (
-        len(line.split()) <= 25
-        and bool(re.search(r"[.!]$|succe|thank|\bwas\b|\bbeen\b|^\W*(saved|done)\b", line, re.IGNORECASE))
-    )
+    return line in marked or (len(line.split()) <= 25 and bool(_SPEAKS.search(line)))
 
 
 def _changed_path(drafts: Sequence[Draft], binder: Binder) -> str:

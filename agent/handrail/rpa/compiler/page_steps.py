@@ -1,64 +1,45 @@
-"""Turns a browser's drafts into steps, with targets that can be found again and values that are variables."""
+"""Turns a browser's drafts into steps whose values are variables."""
 
-import posixpath
-import re
+from datetime import date
+from itertools import takewhile
 from pathlib import Path
-from urllib.parse import unquote, urlsplit, urlunsplit
 
 from handrail.rpa import steps
 from handrail.rpa.compiler.binding import Binder
-from handrail.rpa.compiler.drafts import Draft
+from handrail.rpa.compiler.drafts import FIELDS, Draft
+from handrail.rpa.compiler.naming import Namer
 from handrail.rpa.compiler.outcome import generalised
 from handrail.rpa.form import letters
 from handrail.rpa.spellings import read_date
-from handrail.rpa.templates import Placeholder, escape, placeholders
+from handrail.rpa.templates import Placeholder, placeholders
 from handrail_drivers import actions
-from handrail_drivers.browser.addresses import origin_of
 from handrail_drivers.identities import Identity
 
-_DISMISSES = re.compile(
-    r"cookie|^(accept|agree|allow|reject|dismiss|got it|no,? thanks|i agree|i understand|close)\b|^[×✕x]$",
-    re.IGNORECASE,
-)
 _DATE_PARTS = (("%d", "%-d"), ("%m", "%-m", "%B", "%b"), ("%Y", "%y"))
 
 
 class PageSteps:
-    def __init__(self, binder: Binder, start_url: str) -> None:
+    def __init__(self, binder: Binder, drafts: list[Draft], start_url: str) -> None:
+        self.namer = Namer(binder, drafts)
+        self._place = self.namer.place
         self._binder = binder
+        self._drafts = drafts
         self._start_url = start_url
 
-    def of(self, drafts: list[Draft]) -> list[steps.Acting]:
-        """One step for each draft. Checkboxes come last, when the other variables are known."""
-        parts = self._date_parts(drafts)
+    def make(self) -> list[steps.Acting]:
+        """One step for each draft. Checkboxes are made last, when the other variables are known."""
+        drafts, date_parts = self._drafts, self._date_parts()
         made: dict[int, steps.Acting] = {}
-        for place in sorted(range(len(drafts)), key=lambda place: _is_checkbox(drafts[place])):
-            draft = drafts[place]
-            step = (
-                getattr(self, f"_{draft.verb}")(draft)
-                if draft.verb != "edit"
-                else self._edit(draft, drafts[place + 1 :], parts.get(place))
-            )
+        for place, draft in sorted(enumerate(drafts), key=lambda pair: _is_checkbox(pair[1])):
+            if draft.verb == "edit":
+                step = self._edit(draft, drafts[place + 1 :], date_parts.get(place))
+            else:
+                step = getattr(self, f"_{draft.verb}")(draft)
             made[place] = step.model_copy(update={"commit": True}) if draft.wrote else step
         return [made[place] for place in range(len(drafts))]
 
-    def address(self, url: str) -> str:
-        """Relative to the start URL where it can be, so that --url moves the whole script."""
-        parts, start = urlsplit(url), urlsplit(self._start_url)
-        if origin_of(url) != origin_of(self._start_url):
-            base, path = f"{parts.scheme}://{parts.netloc}", parts.path
-        else:
-            base = ""
-            path = posixpath.relpath(
-                parts.path or "/", posixpath.dirname(start.path) or "/"
-            ) + "/" * parts.path.endswith("/")
-            path = f"./{path}" if ":" in path.partition("/")[0] else path
-        rest = urlunsplit(("", "", path, parts.query, parts.fragment))
-        spelled = unquote(rest.replace("+", " "))
-        return base + (self._binder.within(spelled, in_url=True) if self._binder.mentions(spelled) else escape(rest))
-
     def _open(self, draft: Draft) -> steps.Acting:
-        return steps.Open(open=self.address(draft.text))
+        return steps.Open(open=self.namer.address(draft.text, self._start_url))
 
     def _edit(self, draft: Draft, later: list[Draft], date_part: str | None) -> steps.Acting:
         before, after, binder = draft.before, draft.after, self._binder
@@ -67,24 +48,19 @@ class PageSteps:
         if before.kind == "toggle":
             return self._toggle(draft, after)
         place = self._place(draft, before)
+        if before.kind == "text" and date_part:
+            return steps.Fill(fill=place, text=date_part)
         if before.kind == "text":
-            return (
-                steps.Fill(fill=place, text=date_part) if date_part else self._fill(draft, place, before, after, later)
-            )
-        if (
-            not date_part
-            and not binder.whole(after.value, loosely=True)
-            and binder.whole(after.code, loosely=True)
-            and not self._is_taken(after, later)
-        ):
+            return self._fill(draft, place, before, after, later)
+        if not date_part and self._is_chosen_by_code(after, later):
             return steps.Select(select=place, code=binder.entered(after.code, loosely=True))
         return steps.Select(select=place, option=date_part or binder.entered(after.value, loosely=True))
 
-    def _is_taken(self, chosen: Identity, later: list[Draft]) -> bool:
-        """An option's value is often a small number, and may be the same as some variable's by chance."""
-        spelling = self._binder.whole(chosen.code, loosely=True)
-        typed_later = any(draft.after and draft.after.value == chosen.code for draft in later)
-        return typed_later or bool(spelling and spelling.placeholder.name in self._binder.kinds)
+    def _is_chosen_by_code(self, chosen: Identity, later: list[Draft]) -> bool:
+        """An option's value is often a small number, and may be the same as some other field's by chance."""
+        name = None if self._binder.name_of(chosen.value) else self._binder.name_of(chosen.code)
+        is_typed_later = any(draft.after and draft.after.value == chosen.code for draft in later)
+        return name is not None and name not in self._binder.kinds and not is_typed_later
 
     def _fill(
         self, draft: Draft, place: steps.Place, before: Identity, after: Identity, later: list[Draft]
@@ -109,19 +85,13 @@ class PageSteps:
 
     def _sought(self, typed: str, later: list[Draft]) -> str | None:
         """A few letters that only brought up a variable's value in a list stand for the whole value."""
-        for draft in later:
-            if draft.verb not in ("press", "click"):
-                break
-            target = draft.deeds[0].target
-            for name in (
-                *(target.activates if target else ()),
-                draft.after.value if draft.after else "",
-                *(draft.before.row if draft.before else ()),
-            ):
-                for variable, value in self._binder.variables.items():
-                    if typed and typed.casefold() in value.casefold() and value.casefold() in name.casefold():
-                        self._binder.kinds.setdefault(variable, "text")
-                        return str(Placeholder(variable))
+        for pick in takewhile(lambda draft: draft.is_activation, later):
+            texts = [*pick.activated, pick.after.value if pick.after else "", *(pick.before.row if pick.before else ())]
+            for name, value in self._binder.variables.items():
+                was_picked = any(value.casefold() in text.casefold() for text in texts)
+                if was_picked and typed and typed.casefold() in value.casefold():
+                    self._binder.kinds.setdefault(name, "text")
+                    return str(Placeholder(name))
         return None
 
     def _toggle(self, draft: Draft, after: Identity) -> steps.Acting:
@@ -143,30 +113,25 @@ class PageSteps:
     def _click(self, draft: Draft) -> steps.Acting:
         assert draft.before
         action = draft.deeds[0].action
-        return steps.Click(
+        step = steps.Click(
             click=self._place(draft, draft.before),
-            button=action.button
-            if isinstance(action, actions.Click) and action.button in ("right", "wheel")
-            else "left",
             double=isinstance(action, actions.DoubleClick),
             holding=action.keys if isinstance(action, actions.Pointer) else (),
         )
+        return step.model_copy(update={"button": action.button}) if isinstance(action, actions.Click) else step
 
     def _hover(self, draft: Draft) -> steps.Acting:
         assert draft.before
         return steps.Hover(hover=self._place(draft, draft.before))
 
     def _press(self, draft: Draft) -> steps.Acting:
-        target, before = draft.deeds[0].target, draft.before
-        names = target.activates if target else ()
-        if draft.text == "Enter" and not draft.wrote and names and self._binder.mentions(names[0]):
-            return steps.Click(click=steps.Place(role="option", name=self._binder.named(names[0])))
-        in_field = before and before.kind in ("text", "select", "toggle")
-        return steps.Press(
-            press=draft.text,
-            inside=self._place(draft, before) if before and in_field else None,
-            submits=(names[0] if names else "") if draft.text == "Enter" and in_field and draft.wrote else None,
-        )
+        is_enter, activated = draft.text == "Enter", next(iter(draft.activated), "")
+        if is_enter and not draft.wrote and self._binder.mentions(activated):
+            return steps.Click(click=steps.Place(role="option", name=self._binder.named(activated)))
+        if not (draft.before and draft.before.kind in FIELDS):
+            return steps.Press(press=draft.text)
+        submits = activated if is_enter and draft.wrote else None
+        return steps.Press(press=draft.text, inside=self._place(draft, draft.before), submits=submits)
 
     def _upload(self, draft: Draft) -> steps.Acting:
         assert draft.before
@@ -183,58 +148,27 @@ class PageSteps:
             text=self._binder.entered(draft.reply) if draft.reply else None,
         )
 
-    def _place(self, draft: Draft, identity: Identity) -> steps.Place:
-        binder, is_field = self._binder, identity.kind in ("text", "select")
-        record = next((piece for piece in identity.row if binder.whole(piece, loosely=True)), None)
-        if not record:
-            record = next((piece for piece in identity.apart if binder.whole(piece, loosely=True)), None)
-        if record and identity.role == "text" and not identity.clickable:  # any cell of a record's row opens it
-            return steps.Place(role="text", name=binder.named(record))
-        is_own_label = is_field and binder.whole(identity.name, loosely=True)
-        name = escape(identity.name) if is_own_label else binder.named(identity.name)
-        role = identity.role if identity.kind in ("press", "other") or draft.verb == "click" else ""
-        if record and not placeholders(name):
-            return steps.Place(role=role or identity.role * (not name), name=name, within=binder.named(record))
-        if name and not identity.twins:
-            return steps.Place(role=role, name=name)
-        steady = [piece for piece in identity.apart if not binder.mentions(piece) and piece != identity.name]
-        if name and steady and (not identity.id or not is_field or not re.search(r"\d", steady[0])):
-            return steps.Place(role=role, name=name, within=escape(steady[0]))
-        if identity.id:
-            return steps.Place(role=role, name=name, id=binder.within(identity.id))
-        what = (
-            f"it is one of {identity.twins + 1} alike named {identity.name!r}"
-            if name
-            else "it has no name, label or id"
-        )
-        raise draft.deeds[0].refuse(f"its target cannot be found again, since {what}.")
-
-    def _date_parts(self, drafts: list[Draft]) -> dict[int, str]:
-        """A date that went into three fields in a row: the template for each of them."""
-        values = [draft.after.value if draft.verb == "edit" and draft.after else "" for draft in drafts]
+    def _date_parts(self) -> dict[int, str]:
+        """A date that went into three fields in a row: the template for each of them, by its draft's place."""
+        values = [draft.after.value if draft.verb == "edit" and draft.after else "" for draft in self._drafts]
         for name, value in self._binder.variables.items():
-            for day in days if len(days := set(read_date(value).values())) == 1 else ():
-                for start in range(len(values) - 2):
-                    fits = [
-                        [
-                            (place, form)
-                            for place in range(start, start + 3)
-                            for form in forms
-                            if day.strftime(form) == values[place]
-                        ]
-                        for forms in _DATE_PARTS
-                    ]
-                    if (
-                        all(len({place for place, _ in fit}) == 1 for fit in fits)
-                        and len({fit[0][0] for fit in fits}) == 3
-                    ):
-                        self._binder.kinds[name] = "date"
-                        return {fit[0][0]: str(Placeholder(name, "date", fit[0][1])) for fit in fits}
+            days = list(set(read_date(value).values()))
+            for start in range(len(values) - 2) if len(days) == 1 else ():
+                if forms := _forms_of_parts(days[0], values[start : start + 3]):
+                    self._binder.kinds[name] = "date"
+                    return {start + place: str(Placeholder(name, "date", form)) for place, form in forms.items()}
         return {}
 
 
-def dismisses_banner(step: steps.Step) -> bool:
-    return isinstance(step, steps.Click) and bool(_DISMISSES.search(step.click.name))
+def _forms_of_parts(day: date, texts: list[str]) -> dict[int, str]:
+    """The format of each text, if one can only be the day, one the month and one the year."""
+    found: dict[int, str] = {}
+    for forms in _DATE_PARTS:
+        fits = {place: form for form in forms[::-1] for place, text in enumerate(texts) if day.strftime(form) == text}
+        if len(fits) != 1:
+            return {}
+        found |= fits
+    return found if len(found) == len(texts) else {}
 
 
 def _is_checkbox(draft: Draft) -> bool:

@@ -22,8 +22,8 @@ from handrail.rpa.outcomes import Halted, Outcome, Taken
 from handrail.rpa.script import Script
 from handrail.rpa.temporal.connection import CREDENTIALS, connect, through_outages
 from handrail.rpa.temporal.workflow import HEARTBEAT, PLAY, Order, Played, RowWorkflow
+from handrail.runs.bookends import record_end
 from handrail.runs.journal import Journal, Listener
-from handrail.runs.report import write_report
 from handrail.safety.secrets import Secrets
 from handrail_sandbox.errors import ApiError, HandrailError, UsageError
 
@@ -97,9 +97,8 @@ class _Rows:
         async with self._opening:
             warm = self._warm[key] = self._warm.pop(key) if key in self._warm else await self._open(order)
             warm.users += 1
-            for old in [old for old, other in self._warm.items() if not other.users][
-                : max(len(self._warm) - WARM_JOBS, 0)
-            ]:
+            idle = [old for old, other in self._warm.items() if not other.users]
+            for old in idle[: max(len(self._warm) - WARM_JOBS, 0)]:
                 await self._warm.pop(old).stack.aclose()
         return warm
 
@@ -165,6 +164,4 @@ async def _beat() -> None:
 
 
 def _close_run(journal: Journal) -> None:
-    with contextlib.suppress(HandrailError):
-        journal.record(events.Finished(status="completed", text=f"This worker played {journal.step} rows."))
-        write_report(journal.folder)
+    record_end(journal, events.Finished(status="completed", text=f"This worker played {journal.step} rows."))

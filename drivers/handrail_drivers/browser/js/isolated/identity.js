@@ -9,6 +9,9 @@ const MAX_TWINS = 30; // Enough to tell what sets a control apart. Replay looks 
 const MAX_LABEL = 200;
 
 const plain = (text) => tidy(text).normalize('NFKC').toLowerCase().replace(/^[\s*]+|[\s:*]+$/g, '');
+const ANY_TEXT = '\ufffc';
+const wildcardOf = (wanted) => new RegExp(`^${wanted.split(ANY_TEXT).map((part) => part.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('.*')}$`);
+const reads = (text, wanted) => (wanted.includes(ANY_TEXT) ? wildcardOf(wanted).test(plain(text)) : plain(text) === wanted);
 const textOf = getter(Node, 'textContent');
 const everyMatch = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 const hasSize = (element) => isShown(element) && rectOf(element)[2] > 1 && rectOf(element)[3] > 1;
@@ -67,7 +70,7 @@ function namesakes({ role, name, id, code }, kinds, most = Infinity) {
   const wanted = plain(name);
   const squeezed = (text) => plain(text).replaceAll(' ', '');
   const holdsText = (element) => textOf(element).length <= 4 * MAX_LABEL && !holdsControls(element)
-    && (!textOf(element).trim() || hintsOf(element).some(Boolean) || squeezed(textOf(element)).includes(squeezed(name).slice(0, 3)));
+    && (!textOf(element).trim() || hintsOf(element).some(Boolean) || squeezed(textOf(element)).includes(squeezed(name).split(ANY_TEXT)[0].slice(0, 3)));
   const isOther = role === 'text';
   const found = everyMatch(isOther ? 'body *, :host *' : FINDABLE).values().filter((element) =>
     (!id || idsOf(element).includes(id))
@@ -77,7 +80,7 @@ function namesakes({ role, name, id, code }, kinds, most = Infinity) {
     && !(element instanceof HTMLOptionElement)
     && (!wanted || (mayBeNamed(element, wanted) && (!isOther || holdsText(element))))
     && faceOf(element)
-    && (!wanted || plain(labelOf(element)) === wanted)).take(most).toArray();
+    && (!wanted || reads(labelOf(element), wanted))).take(most).toArray();
   // A wrapper has the name of what it wraps, and an open modal is the only part of the page that can be used.
   const all = new Set(found);
   for (const element of found) for (const outer of lineage(parentOf(element))) all.delete(outer);
@@ -151,6 +154,7 @@ function identify(element) {
   const shared = new Set(twins.flatMap(around).map(plain));
   const row = [...lineage(control)].find((node) => matches(node, ROWS) && piecesOf(node).length > 1);
   remember(control, kind);
+  watchPassingLines();
   return {
     ...identity,
     id: twins.length ? idsOf(control).find((own) => !twins.some((twin) => idsOf(twin).includes(own))) ?? '' : id,
@@ -188,7 +192,7 @@ api.findControls = (_, locator, kinds) => {
   let found = namesakes(locator, kinds);
   if (locator.within) {
     const around = surroundings(found);
-    found = found.filter((element) => around(element).some((piece) => plain(piece) === plain(locator.within)));
+    found = found.filter((element) => around(element).some((piece) => reads(piece, plain(locator.within))));
   }
   state.found = found.filter((element, index) => !index || !doesTheSame(found[0], element)).slice(0, 5);
   return state.found.map(stateOf);

@@ -43,6 +43,7 @@ api.aim = (control, block, isGuarded) => {
   faceOf(control).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
   const point = pointOn(control);
   if (point && isGuarded) voidIfMissed(control);
+  watchPassingLines();
   return point;
 };
 
@@ -95,9 +96,35 @@ const marked = (...words) => words.flatMap((word) => [`[class*=${word} i]`, `[id
 const MESSAGES = `[role=status], [role=alert], [aria-live], output, ${marked('success', 'message', 'toast', 'flash', 'notice', 'notif', 'alert', 'status', 'confirm')}`;
 const ERRORS = marked('error', 'invalid', 'danger');
 const MAX_COLOURED = 4000;
+const MAX_ITEMS = 1000;
+const MAX_PASSING = 20;
+const linesOf = (text) => (text ?? '').split('\n').map(tidy).filter(Boolean);
+
+// A toast can come and go while the page settles. Notes the short texts that are drawn from now on.
+function watchPassingLines() {
+  state.passing?.watcher.disconnect();
+  const [lines, touched] = [new Set(), new Set()];
+  const look = () => {
+    for (const element of touched) {
+      const isMessage = element.isConnected && textOf(element).length <= MAX_LABEL && !matches(element, FINDABLE) && isShown(element);
+      if (isMessage) for (const line of linesOf(element.innerText)) lines.add(line);
+    }
+    touched.clear();
+    if (lines.size >= MAX_PASSING) watcher.disconnect();
+  };
+  const watcher = new MutationObserver((changes) => {
+    if (!touched.size) requestAnimationFrame(look);
+    for (const { target, addedNodes } of changes.slice(-MAX_PASSING)) {
+      const node = addedNodes[0] ?? target;
+      const element = node instanceof Element ? node : parentOf(node);
+      if (element && touched.size < MAX_PASSING) touched.add(element);
+    }
+  });
+  watcher.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['class', 'style', 'hidden'] });
+  state.passing = { watcher, lines };
+}
 
 api.readPage = () => {
-  const linesOf = (text) => (text ?? '').split('\n').map(tidy).filter(Boolean);
   const said = (elements) => elements
     .filter((element) => textOf(element).length < 2000 && !element.querySelector('input, select, textarea') && !matches(element, FINDABLE) && isShown(element))
     .slice(0, 50).flatMap((element) => linesOf(element.innerText));
@@ -107,9 +134,18 @@ api.readPage = () => {
   };
   const field = api.innermost(null);
   const all = everyMatch('*');
+  const text = api.shownText();
+  const lines = linesOf(text);
+  const fields = all.values().filter((element) => matches(element, 'input, select, textarea') && isShown(element)).take(MAX_PIECES).toArray();
+  const tableRows = text.split('\n').filter((line) => line.includes('\t'));
+  const listItems = all.filter((element) => element instanceof HTMLLIElement).slice(-MAX_ITEMS).map(textOf);
   return {
     document: performance.timeOrigin,
-    lines: linesOf(api.shownText()),
+    lines,
+    gone: [...state.passing?.lines ?? []].filter((passing) => !lines.some((line) => line.includes(passing))).slice(0, MAX_PASSING),
+    records: [...tableRows, ...listItems].map(tidy),
+    fields: fields.map((element) => idsOf(element)[0] ?? '').filter(Boolean),
+    asksPassword: fields.some((element) => element.type === 'password'),
     messages: said(all.filter((element) => matches(element, MESSAGES))),
     errors: [
       ...said(all.filter((element) => matches(element, ERRORS))),

@@ -1,0 +1,160 @@
+"""Ordinary applications, each recorded once and replayed with no edit. Only a row that is done may be stored."""
+
+import html
+import itertools
+
+import pytest
+
+from handrail_drivers.actions import Type
+from support.recorder import At, enter, keys
+from support.site import Reply
+
+FIELDS = "<p><label>Name <input name=name></label><p><label>Count <input name=count></label>"
+LOGIN = "<form method=post action=/login><p>User <input name=u><p>Password <input type=password name=p><button>Log in"
+FIRST = {"name": "Alice Ng", "count": "4"}
+ROWS = [{"name": "Error not saved", "count": "1200"}, {"name": "Bob", "count": "-1"}, {"name": "Cy & Co", "count": "1"}]
+FILL, SAVE, LOG_IN = enter("[name=name]", "Alice Ng\t4"), At("#save"), enter("[name=u]", "clerk\topen sesame\n")
+REFUSAL = "Count must be positive"
+
+
+def form(fields=FIELDS):
+    return f"<h1>Orders</h1><form method=post action=/save>{fields}<p><button id=save>Save</button></form>"
+
+
+def see(path):
+    return Reply("", 303, {"location": path})
+
+
+class Orders:
+    """`accept` and `refuse` answer a save. A negative count is refused."""
+
+    def __init__(self, site, record, play):
+        self.site, self._record, self._play = site, record, play
+        self.stored = []
+        self.accept, self.refuse = lambda row: "Order saved.", lambda row: form() + REFUSAL
+        site.page(form())
+        site.page(self.save, "/save")
+
+    def save(self, request):
+        if request.form["count"].startswith("-"):
+            return self.refuse(request.form)
+        self.stored.append(request.form)
+        return self.accept(request.form)
+
+    def listed(self, line):
+        return "".join(line.format(html.escape(row["name"])) for row in self.stored)
+
+    async def statuses(self, turns=([*FILL, SAVE],), first=FIRST, rows=ROWS):
+        script = await self._record(self.site.url + "/", [*turns, "Done."], first)
+        done = await self._play(script, rows, timeout=1)
+        statuses = [row.status for row in done.rows]
+        assert len(self.stored) - 1 == statuses.count("done"), (script.read_text(), done.rows)
+        return " ".join(statuses)
+
+
+@pytest.fixture
+def orders(site, record, play):
+    return Orders(site, record, play)
+
+
+async def test_a_list_that_reads_like_complaints_is_no_rejection(orders, site):
+    site.page(lambda request: form() + "<table>" + orders.listed("<tr><td>{}<td>Not paid"))
+    orders.accept = lambda row: see("/")
+    assert await orders.statuses() == "done failed done"
+
+
+async def test_other_records_on_the_next_page_are_no_complaints(orders, site):
+    site.page(lambda request: "<p>Do not edit these<ul>" + orders.listed("<li>{}"), "/all")
+    orders.accept = lambda row: see("/all")
+    assert await orders.statuses() == "done failed done"
+
+
+async def test_a_key_in_a_refusal_or_listed_before_is_not_done(orders, site):
+    def page(row):
+        return form() + orders.listed("<div>{}</div>")
+
+    site.page(page)
+    orders.accept = page
+    orders.refuse = lambda row: page(row) + "<p style='color: red'>Bob is on hold" * (row["name"] == "Bob")
+    assert await orders.statuses(rows=[ROWS[1], {**FIRST, "count": "-1"}, ROWS[0]]) == "failed unknown done"
+
+
+async def test_a_message_may_vary_and_a_complaint_may_hold_a_word_of_praise(orders):
+    clerks = itertools.cycle(["Ann", "Eve", "Zed"])
+    orders.accept = lambda row: f"#{len(orders.stored)}: {row['name']} saved ({next(clerks)}), sent to {next(clerks)}."
+    orders.refuse = lambda row: form() + "The count you submitted is invalid"
+    assert await orders.statuses() == "done failed done"
+
+
+@pytest.mark.parametrize(
+    ("ask", "show"),
+    [
+        ("", "out.textContent = text; setTimeout(() => out.textContent = '', 700)"),
+        ("", "alert(text)"),
+        ("confirm('Really?') &&", "out.textContent = text"),
+    ],
+    ids=["toast", "alert", "confirm"],
+)
+async def test_a_single_page_may_answer_in_passing(orders, site, ask, show):
+    send = "fetch('/save', {method: 'POST', body: new URLSearchParams(new FormData(this))})"
+    handler = f"event.preventDefault(); {ask} {send}.then((reply) => reply.text()).then((text) => {{ {show} }})"
+    site.page(form().replace("<form", f'<form onsubmit="{handler}"') + "<div id=out></div>")
+    orders.refuse = lambda row: REFUSAL
+    answer = [] if "setTimeout" in show else [[keys("Enter")]]
+    assert await orders.statuses([[*FILL, SAVE], *answer], rows=ROWS[:2]) == "done failed"
+
+
+async def test_everyday_values_do_not_rename_links_labels_or_buttons(orders, site):
+    choices = """<label>State <select name=state><option>Closed<option>New</select></label>
+        <label>New note <input name=note></label><label><input type=radio name=gift value=y id=y>Yes</label>
+        <label><input type=radio name=gift value=n>No</label>"""
+    site.page(lambda request: f"<button onclick='location = `/new`'>New order ({len(orders.stored)})</button>")
+    site.page(form(FIELDS + choices).replace(">Save", ">Yes"), "/new")
+    orders.accept = lambda row: "New order saved."
+    turns = [[At("button")], [*FILL, Type(text="\tNew\tHello"), At("#y"), SAVE]]
+    row = {**ROWS[0], "state": "Closed", "gift": "no"}
+    assert await orders.statuses(turns, {**FIRST, "state": "New", "gift": "yes"}, [row]) == "done"
+    assert orders.stored[1] == {**row, "gift": "n", "note": "Hello"}
+
+
+async def test_a_record_is_searched_for_and_not_taken_by_a_chance_number(orders, site):
+    people = enumerate(["Ann Leeson (Oslo)", "Ann Lee (Rome)", "Dan Ode (Kyiv)", "Ben Ode (Bern)"], 1)
+    table = "".join(f"<tr><td>{n}<td>{name}<td><a id=a{n} href=/edit?{n}>Edit</a>" for n, name in people)
+    site.page(lambda request: "<form><input name=q><button>Search</button></form><table>" + table * bool(request.query))
+    count = "<label>Count <input name=count onblur='value = (+value).toFixed(2)'></label>"
+    site.page(lambda request: form(f"<input type=hidden name=id value={request.query}>{count}"), "/edit")
+    turns = [enter("[name=q]", "Ben Ode\n"), [At("#a4")], [*enter("[name=count]", "4"), SAVE]]
+    rows = [{"name": "Ann Lee", "count": "1"}, {"name": "Nobody", "count": "1"}]
+    assert await orders.statuses(turns, {"name": "Ben Ode", "count": "4"}, rows) == "done failed"
+    assert orders.stored[1] == {"id": "2", "count": "1.00"}
+
+
+async def test_a_choice_that_was_the_default_is_still_a_variable(orders, site):
+    site.page(form(FIELDS + "<label>Size <select name=size><option>Small<option>Large</select></label>"))
+    row = {**ROWS[0], "size": "Large"}
+    assert await orders.statuses([[*FILL, Type(text="\tSmall"), SAVE]], {**FIRST, "size": "Small"}, [row]) == "done"
+    assert orders.stored[1] == row
+
+
+async def test_a_wizards_next_page_is_no_refusal(orders, site):
+    site.page("<form action=/two><label>Name <input name=name></label><button>Save</button></form>")
+    count = "<label>Count (required) <input name=count></label>"
+    site.page(lambda request: form(f'<input type=hidden name=name value="{request.form["name"]}">{count}'), "/two")
+    turns = [enter("[name=name]", "Alice Ng\n"), enter("[name=count]", "4\n")]
+    assert await orders.statuses(turns, rows=ROWS[:1]) == "done"
+    assert orders.stored[1] == ROWS[0]
+
+
+async def test_a_login_with_no_redirect_works_and_its_return_is_not_done(orders, site):
+    site.page(LOGIN)
+    site.page(lambda request: form() if request.method == "POST" else Reply("", 405), "/login")
+    orders.accept, orders.refuse = lambda row: form(), lambda row: see("/")
+    assert await orders.statuses([LOG_IN, [*FILL, SAVE]]) == "done unknown done"
+
+
+async def test_a_form_that_creates_an_account_is_no_login(orders, site):
+    site.page(form(FIELDS + "<label>Password <input type=password name=p></label>"))
+    site.page("<h1>Home", "/home")
+    orders.refuse = lambda row: site.pages["/"] + REFUSAL
+    orders.accept = lambda row: "User created. <a href=/home>Back</a>"
+    assert await orders.statuses([[*FILL, Type(text="\tfirst-one"), SAVE], [At("a")]], rows=ROWS[:2]) == "done failed"
