@@ -92,13 +92,8 @@ class Executor:
                 effects |= await self._run_next(pieces)
             except ActionError as error:
                 effects |= await self._screen.driver.settle()
-                return Report(
-                    len(batch),
-                    piece.index,
-                    self._screen.secrets.redact(str(error)),
-                    began == piece.index or isinstance(error, _Failed),
-                    effects,
-                )
+                partly = began == piece.index or isinstance(error, _Failed)
+                return Report(len(batch), piece.index, self._screen.secrets.redact(str(error)), partly, effects)
             except Stop as stop:
                 ran = f" Earlier actions of the batch stay done: {piece.index} of {len(batch)}." if piece.index else ""
                 raise Stop(stop.status, stop.text + ran) from None
@@ -125,17 +120,8 @@ class Executor:
 
     async def _run_next(self, pieces: deque[_Piece]) -> Effects:
         self._check_time()
+        target = await self._describe_next(pieces)
         piece = pieces.popleft()
-        target = None
-        if acts(piece.action) and (self._journal or self._gate):
-            # Tab moves the focus and Enter may submit, so typed text is judged and journalled a target at a time.
-            parts = _split(piece, r"\t") if self._screen.finder else []
-            target = None if parts else await self._screen.describe(piece.action)
-            if target and (self._gate or target.entry != "lines"):
-                parts = _split(piece, r"\r\n|\r|\n")
-            if parts:
-                pieces.extendleft(reversed(parts))
-                return await self._run_next(pieces)
         if self._gate and not await self._gate.admits(piece.action, target):
             raise ActionError(SCREEN_CHANGED)
         await self._record_start(piece.action, target)
@@ -150,6 +136,17 @@ class Executor:
         await self._record_end(target, effects=effects)
         return effects
 
+    async def _describe_next(self, pieces: deque[_Piece]) -> Target | None:
+        """Tab moves the focus and Enter may submit, so typed text is split until its first piece has one target."""
+        if not (acts(pieces[0].action) and (self._journal or self._gate)):
+            return None
+        if self._screen.finder:
+            _split_first(pieces, r"\t")
+        target = await self._screen.describe(pieces[0].action)
+        if target and (self._gate or target.entry != "lines") and _split_first(pieces, r"\r\n|\r|\n"):
+            return await self._screen.describe(pieces[0].action)
+        return target
+
     async def _record_start(self, action: Action, target: Target | None) -> None:
         if self._journal:
             sees_only_pixels = acts(action) and not self._screen.finder
@@ -162,17 +159,17 @@ class Executor:
             self._journal.record(events.ActionFinished(aftermath=await self._screen.aftermath(target), **how))
 
 
-def _split(piece: _Piece, separator: str) -> list[_Piece]:
-    """Typed text as what comes before the first separator, that key, and the rest. Empty if there is none."""
-    parts = re.split(f"({separator})", piece.action.text, maxsplit=1) if isinstance(piece.action, Type) else []
-    if len(parts) < 3:
-        return []
-    split: list[Action] = [
-        Type(text=parts[0]),
-        KeyPress(keys=("Tab" if parts[1] == "\t" else "Enter",)),
-        Type(text=parts[2]),
-    ]
-    return [_Piece(piece.index, part) for part in split if part != Type(text="")]
+def _split_first(pieces: deque[_Piece], separator: str) -> bool:
+    """If the first piece types the separator, make it three: the text before, that key, and the rest."""
+    first = pieces[0]
+    found = re.split(f"({separator})", first.action.text, maxsplit=1) if isinstance(first.action, Type) else []
+    if len(found) < 3:
+        return False
+    before, key, rest = found
+    parts: list[Action] = [Type(text=before), KeyPress(keys=("Tab" if key == "\t" else "Enter",)), Type(text=rest)]
+    pieces.popleft()
+    pieces.extendleft(_Piece(first.index, part) for part in reversed(parts) if part != Type(text=""))
+    return True
 
 
 def acts(action: Action | UnknownAction) -> bool:

@@ -75,7 +75,7 @@ class Run:
         except (asyncio.CancelledError, KeyboardInterrupt):
             await self._end(Stop("interrupted", "The run was interrupted. It can be resumed."))
             raise
-        except BaseException as error:
+        except (Exception, SystemExit) as error:
             await self._end(Stop("error", f"The run ended on an unexpected {error!r}."))
             raise
         return await self._end(stop)

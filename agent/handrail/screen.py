@@ -1,5 +1,7 @@
 """The driver as the rest of a run sees it: nothing that comes through here holds a secret."""
 
+from collections.abc import Iterable
+
 from handrail import events
 from handrail.runs.journal import Journal
 from handrail.safety.secrets import Secret, Secrets
@@ -57,11 +59,8 @@ class Screen:
             self._lines = set(page.lines)
         marked = {*page.messages, *page.errors}
         lists = {name: getattr(page, name) for name in ("messages", "errors", "red")}
-        lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)
-        new = {
-            name: tuple(x for x in lines if x not in old and len(x) <= LONGEST_LINE)[:MOST_LINES]
-            for name, lines in lists.items()
-        }
+        lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)  # so that they fit
+        new = {name: _new_lines(lines, old) for name, lines in lists.items()}
         if any(new.values()) or page.dialog is not None:
             self._journal.record(events.PageRead(page=self.secrets.redact_value(page.model_copy(update=new))))
 
@@ -100,3 +99,7 @@ class Screen:
             await self.driver.type_secret(value, secret.origins)
         else:
             await self.driver.perform(Type(text=value))
+
+
+def _new_lines(lines: Iterable[str], old: set[str]) -> tuple[str, ...]:
+    return tuple(line for line in lines if line not in old and len(line) <= LONGEST_LINE)[:MOST_LINES]

@@ -96,6 +96,9 @@ async def test_unknown_items_and_fields_go_back_unchanged(run):
         (Say("No orders are blocked: all 3 shipped."), "completed", "No orders are blocked: all 3 shipped."),
         (Say("**BLOCKED:** the login fails."), "blocked", "the login fails."),
         (Say("BLOCKED: no stock.", leaked=True), "blocked", "no stock."),
+        (Say("BLOCKED - no stock."), "blocked", "no stock."),
+        (Say("I tried.\n\nBLOCKED: no stock."), "blocked", "I tried.\n\nno stock."),
+        (Say("OPEN: 3\nBLOCKED: 2"), "completed", "OPEN: 3\nBLOCKED: 2"),
         (Say("QUESTION: Which card?"), "needs_input", "Which card?"),
         (Refuse("I cannot help with that."), "blocked", "I cannot help with that."),
     ],
@@ -143,6 +146,27 @@ async def test_function_tools_get_typed_arguments_and_report_their_errors(run):
     assert done.requests[0].body["tools"][1]["description"] == "Look up a price."
 
 
+async def test_a_tool_that_exits_does_not_end_the_event_loop(run):
+    def leave() -> None:
+        raise SystemExit(3)
+
+    done = await run([Call("leave"), Say("Done.")], tools=[leave])
+    assert (done.status, "SystemExit(3)" in done.requests[1].outputs[0]) == ("completed", True)
+
+
+async def test_a_listener_that_raises_leaves_a_whole_journal_and_a_report(run, tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        await run([Say("Done.")], on_event=lambda event: 1 / 0)
+    (report,) = tmp_path.glob("runs/*/report.html")
+    assert read_journal(report.parent)[-1].status == "error"
+
+
+async def test_an_event_is_one_line_to_any_reader(run):
+    done = await run([Say("a\u2028b\x85c")])
+    lines = (done.run_dir / "journal.jsonl").read_text().splitlines()
+    assert json.loads(lines[-1])["text"] == done.text == "a\u2028b\x85c"
+
+
 async def test_a_tool_that_is_not_read_only_needs_approval(run):
     sent = []
 
@@ -181,17 +205,18 @@ def test_wrong_options_are_refused_before_anything_starts(options, cause):
         Agent(Browser("http://127.0.0.1:1", allow="example.com"), **{"api_key": "k", **options})
 
 
-async def test_stream_yields_events_and_closing_it_interrupts_the_run(shop, tmp_path):
+async def test_stream_yields_events_and_closing_it_interrupts_the_run(shop, tmp_path, chromium):
     with Emulator([Act(ADD), Say("Done."), Act(PAY)]) as api:
         api.inject("hang", turn=2)
-        async with Browser(shop.url) as browser:
+        async with Browser(shop.url, process=chromium) as browser:
             agent = Agent(browser, approve="routine", runs_dir=tmp_path, **api.options)
             seen = [event async for event in agent.stream("Add one")]
             assert seen == read_journal(tmp_path / seen[0].run_id)
             assert seen[-1].status == "completed"
             stream = agent.stream("Pay")
             started = await anext(stream)
-            await asyncio.sleep(0.1)
+            while len(api.requests) < 3:
+                await asyncio.sleep(0.02)
             await stream.aclose()
     assert read_journal(tmp_path / started.run_id)[-1].status == "interrupted"
     assert shop.paid == 0

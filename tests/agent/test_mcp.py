@@ -1,10 +1,13 @@
 import base64
 import io
+import json
 import os
 import shlex
+import subprocess
 import sys
 
 import mcp
+import pytest
 from PIL import Image
 
 from handrail import compile_run, replay
@@ -55,6 +58,28 @@ async def test_the_official_client_fills_in_a_desktop_form(handrail, tmp_path):
         await act(session, Type(text="Zoë\nTromsø\n"))
         until((folder / "saved").exists)
     assert (folder / "saved").read_text() == "Zoë, Tromsø\n"
+
+
+@pytest.mark.parametrize("how", ["is killed", "sends SIGTERM"])
+def test_the_server_ends_with_a_whole_journal_when_its_client_goes_in_mid_batch(handrail, shop, how):
+    server = handrail.start("mcp", "--url", shop.url, stdin=subprocess.PIPE)
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    batch = {"name": "act", "arguments": {"actions": [ADD.model_dump()] * 2000}}
+    for message in (
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": batch},
+    ):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+    until(lambda: shop.added)
+    if how == "is killed":
+        server.stdout.close()
+        server.stdin.close()
+    else:
+        server.terminate()
+    assert (server.wait(60), server.stderr.read()) == (0 if how == "is killed" else 130, "")
+    assert handrail.events("finished")[0].status == "interrupted"
+    assert shop.added <= len(handrail.events("action_started")) < 2000
 
 
 def test_a_screen_that_is_no_sandbox_needs_approve_all(handrail):

@@ -14,24 +14,26 @@ from rich.text import Text
 
 from handrail.agent import Agent
 from handrail.cli.ending import EXIT_CODES, print_json, run_async
-from handrail.cli.flags import Given
+from handrail.cli.flags import Given, part
 from handrail.cli.view import View
 from handrail.options import AgentOptions
 from handrail.result import Result
 from handrail.runs.store import run_argument
 from handrail.safety.secrets import Secrets
 from handrail.terminal import console, printable
-from handrail_sandbox.errors import UsageError
+from handrail_sandbox.errors import DriverError, UsageError
 
 if TYPE_CHECKING:
     from handrail.drivers import AnyDriver
+
+_FROM_MODEL = ("completed", "blocked", "needs_input")
 
 
 def drive(driver: "AnyDriver", options: Given, job: Callable[[Agent], Awaitable[Result]], *, verbose: bool) -> Result:
     if verbose:
         logging.getLogger("handrail").addHandler(logging.StreamHandler())
         logging.getLogger("handrail").setLevel(logging.INFO)
-    view = View(AgentOptions.read(**options))
+    view = View(AgentOptions.read(**part(options, AgentOptions)))
     agent: Agent[Any] = Agent(driver, on_event=view, **options)
 
     async def work() -> None:
@@ -42,17 +44,21 @@ def drive(driver: "AnyDriver", options: Given, job: Callable[[Agent], Awaitable[
             await loading
             await job(agent)
 
+    redact = Secrets(agent.options).redact
     try:
         run_async(work())
+    except DriverError as error:
+        if not view.finished:  # the screen did not start, and the message may quote its address or command
+            raise DriverError(redact(str(error))) from None
     except (KeyboardInterrupt, Exception) as error:
         if not view.finished or isinstance(error, UsageError):
             raise
         if verbose:
-            console.print(Secrets(agent.options).redact(traceback.format_exc()), soft_wrap=True)
+            console.print(redact(traceback.format_exc()), soft_wrap=True)
     finally:
         view.close()
     result = view.result()
-    _print_totals(result, time.monotonic() - view.started)
+    _print_ending(result, time.monotonic() - view.started)
     return result
 
 
@@ -62,25 +68,23 @@ def announce_live_view(driver: object) -> None:
 
 
 def conclude(result: Result, *, as_json: bool) -> NoReturn:
-    """The model's own last words go to standard output. Why Handrail stopped a run goes to standard error."""
-    from_model = result.status in ("completed", "blocked", "needs_input")
-    if not from_model:
-        console.print(printable(("Error: " if result.status == "error" else "") + result.text), soft_wrap=True)
+    """Only the model's own last words go to standard output. Why Handrail stopped a run is on standard error."""
     if as_json:
         print_json(asdict(result))
-    elif from_model:
+    elif result.status in _FROM_MODEL:
         print(printable(result.text))
     raise typer.Exit(EXIT_CODES[result.status])
 
 
-def _print_totals(result: Result, seconds: float) -> None:
+def _print_ending(result: Result, seconds: float) -> None:
     from handrail.runs.report import REPORT
 
+    if result.status not in _FROM_MODEL:
+        console.print(printable(("Error: " if result.status == "error" else "") + result.text), soft_wrap=True)
     cost = "cost unknown" if result.cost_usd is None else f"${result.cost_usd:.4f}"
     steps = f"{result.steps} step{'s' * (result.steps != 1)}"
-    status = Text(
-        result.status.replace("_", " ").capitalize(), "bold green" if result.status == "completed" else "bold red"
-    )
+    words = "Ended by an error" if result.status == "error" else result.status.replace("_", " ").capitalize()
+    status = Text(words, "bold green" if result.status == "completed" else "bold red")
     console.print(status.append(f": {steps}, {seconds:.1f} s, {cost}", "not bold default"))
     if (result.run_dir / REPORT).exists():
         console.print(f"Report: {result.run_dir / REPORT}", style="dim", soft_wrap=True)

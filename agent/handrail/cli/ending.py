@@ -60,6 +60,17 @@ def errors_explained(as_json: bool = False) -> Iterator[None]:
         raise typer.Exit(USAGE if isinstance(error, UsageError) else EXIT_CODES["error"]) from None
 
 
+@contextlib.contextmanager
+def wrong_flags_explained(*, as_json: bool) -> Iterator[None]:
+    """Typer prints its own message for a wrong flag and exits. `--json` still promises an object."""
+    try:
+        yield
+    except SystemExit as leaving:
+        if as_json and (message := getattr(leaving.__context__, "format_message", None)):
+            _print_no_run("error", message())
+        raise
+
+
 def explain_interrupt(*, as_json: bool) -> int:
     _explain("interrupted", "Interrupted.", as_json)
     return EXIT_CODES["interrupted"]
@@ -92,4 +103,8 @@ def _explain(status: str, text: str, as_json: bool) -> None:
 
     print(printable(f"Error: {text}" if status == "error" else text), file=sys.stderr)
     if as_json:
-        print_json({"status": status, "text": text, "steps": 0, "cost_usd": 0, "run_id": None, "run_dir": None})
+        _print_no_run(status, text)
+
+
+def _print_no_run(status: str, text: str) -> None:
+    print_json({"status": status, "text": text, "steps": 0, "cost_usd": 0, "run_id": None, "run_dir": None})

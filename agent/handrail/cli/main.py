@@ -6,10 +6,11 @@ import sys
 def main() -> None:
     try:
         from handrail.cli.commands import app
-        from handrail.cli.ending import outlive_readers
+        from handrail.cli.ending import outlive_readers, wrong_flags_explained
 
         outlive_readers()
-        app(prog_name="handrail")
+        with wrong_flags_explained(as_json="--json" in sys.argv):
+            app(prog_name="handrail")
     except KeyboardInterrupt:
         from handrail.cli.ending import explain_interrupt
 

@@ -58,7 +58,6 @@ def mcp(given: Given, var: Variables = None) -> None:
     with errors_explained():
         require_extra("mcp", "mcp")
         from handrail.cli.drive import announce_live_view
-        from handrail.mcp_server import serve
         from handrail.safety.secrets import Secrets
         from handrail.setup import check_driver
         from handrail.task import Task
@@ -72,10 +71,12 @@ def mcp(given: Given, var: Variables = None) -> None:
         task = Task.read("The actions of an MCP client", read_variables(var), secrets)
 
         async def work() -> None:
+            # The SDK takes as long to load as a screen takes to start.
+            loading = asyncio.create_task(asyncio.to_thread(importlib.import_module, "handrail.mcp_server"))
             try:
                 async with driver:
                     announce_live_view(driver)
-                    await serve(driver, settings, secrets, task)
+                    await (await loading).serve(driver, settings, secrets, task)
             except asyncio.CancelledError:
                 os._exit(EXIT_CODES["interrupted"])  # all is closed, and an ordinary exit would wait for more input
 

@@ -82,12 +82,14 @@ class Conversation:
         """Begin with the task, the digest and the screen."""
         self._seen, self._notes = observation, notes
         self.is_new = True
-        where = [f"The screenshot shows {quote(observation.location)}."] if observation.location else []
-        done = self.digest.render()
-        history = [f"This task is under way. What happened so far; do not do it again:\n{done}"] if done else []
-        told = [*history, *where, *map(str, observation.notes), *notes]
-        content = [_text(self._brief.task), *([_text(_from_runtime(told))] if told else [])]
-        opening = _user(*content, image("input_image", _data_url(observation.frame), self._provider))
+        told = []
+        if done := self.digest.render():
+            told.append(f"This task is under way. What happened so far; do not do it again:\n{done}")
+        if observation.location:
+            told.append(f"The screenshot shows {quote(observation.location)}.")
+        told += [*map(str, observation.notes), *notes]
+        texts = [self._brief.task, _from_runtime(told)] if told else [self._brief.task]
+        opening = _user(*map(_text, texts), image("input_image", _data_url(observation.frame), self._provider))
         self.history: History = (
             Chain(opening)
             if self.stored

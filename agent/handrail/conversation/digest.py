@@ -66,7 +66,9 @@ class Digest:
         entries = [entry for entry in self._entries if before_step is None or entry.step < before_step]
         kept = _fit(entries, BUDGET)
         lines = [f"Step {entry.step}: {entry.text()}" for entry in kept]
-        return "\n".join(["(Some older entries are left out.)"] * (self._trimmed or len(kept) < len(entries)) + lines)
+        if self._trimmed or len(kept) < len(entries):
+            lines.insert(0, "(Some older entries are left out.)")
+        return "\n".join(lines)
 
     def _remember(self, event: events.Event) -> None:
         match event:

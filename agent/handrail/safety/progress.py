@@ -63,7 +63,7 @@ class Progress:
         """A clock or a spinner makes frames look new. Look for one now and then, while the model is thinking."""
         if self._broke_idleness:
             suspects, seconds = await asyncio.to_thread(self._changed, -2, -1), pixels.WATCH_SECONDS
-        elif self._unreviewed >= REVIEW_EVERY:
+        elif self._unreviewed >= REVIEW_EVERY and not self._idle:  # a slow clock shows only in a step that changed
             # Whatever changed twice by itself since the last review will change again within as long a time.
             seconds = min(time.monotonic() - self._reviewed_at, pixels.WATCH_SECONDS)
             suspects = await asyncio.to_thread(self._always_changing)

@@ -9,6 +9,8 @@ import weakref
 from handrail.safety.answers import Answer, Question
 from handrail.terminal import show_question
 
+_CHOICES = """Run it? y = yes, r = yes and to routine checks from now on,
+n = no and stop, n NOTE = no, and tell the model what to do instead: """
 _terminal: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = weakref.WeakKeyDictionary()
 
 
@@ -26,10 +28,7 @@ async def ask_terminal(question: Question) -> Answer:
     async with _terminal.setdefault(asyncio.get_running_loop(), asyncio.Lock()):  # many runs, one question at a time
         termios.tcflush(0, termios.TCIFLUSH)  # keys pressed before the question cannot answer it
         show_question(question.checks, question.words, question.commentary, question.frame)
-        print("Run it? y = yes, r = yes and to routine checks from now on,", file=sys.stderr)
-        print(
-            "n = no and stop, n NOTE = no, and tell the model what to do instead: ", end="", file=sys.stderr, flush=True
-        )
+        print(_CHOICES, end="", file=sys.stderr, flush=True)
         line = await _read_line()
     word, _, note = line.partition(" ")
     if line.lower() in ("y", "yes", "r", "routine"):
@@ -44,5 +43,8 @@ async def _read_line() -> str:
     try:
         await ready.wait()
         return os.read(0, 4096).decode(errors="replace").strip()
+    except asyncio.CancelledError:
+        print(file=sys.stderr)  # ends the prompt's line
+        raise
     finally:
         loop.remove_reader(0)

@@ -164,3 +164,12 @@ def test_any_unknown_event_keeps_its_fields(kind, fields):
 def test_any_action_is_read_or_explained(kind, fields):
     action = read_action({**fields, "type": kind})
     assert action.reason if isinstance(action, UnknownAction) else action.type == kind
+
+
+async def test_events_and_messages_of_an_odd_shape_do_not_cost_the_response(site):
+    odd = [{"type": "response.created"}, {"type": "response.output_text.delta", "delta": {"a": 1}}]
+    response = {**DONE, "output": [{"type": "message", "content": "Plain."}]}
+    site.page(sse(*odd, {"type": "response.completed", "response": response}), "/responses")
+    async with Client(site.url, "key", retries=QUICK) as client:
+        assert (await client.create(ASK)).items[0].text == "Plain."
+    assert len(site.requests) == 1

@@ -53,7 +53,7 @@ def test_the_answer_goes_to_standard_output_and_stays_text(handrail, shop):
         (["--base-url", "CLOSED"], {}, 5, "Cannot connect to the API"),
         (["--chromium", "/no/such/browser"], {}, 5, "/no/such/browser"),
         (["--url", "htp:/nope"], {}, 2, "not a web address"),
-        (["--url", "CLOSED"], {}, 5, "127.0.0.1"),
+        (["--url", "CLOSED/hunter2", "--secret", "PIN"], {"PIN": "hunter2"}, 5, '/{{PIN}}" did not load'),
         (["--secret", "UNSET_NAME"], {}, 2, "UNSET_NAME is not set"),
         (["--app", "xterm"], {}, 2, "different screens"),
         (["--network"], {}, 2, "--network does not apply"),
@@ -62,9 +62,7 @@ def test_the_answer_goes_to_standard_output_and_stays_text(handrail, shop):
 )
 def test_bad_input_gives_one_message_and_its_exit_code(handrail, shop, closed_port, flags, env, code, cause):
     with Emulator([]) as api:
-        done = handrail(
-            *words(api, shop, *(closed_port if flag == "CLOSED" else flag for flag in flags), "--json"), env=env
-        )
+        done = handrail(*words(api, shop, *(flag.replace("CLOSED", closed_port) for flag in flags), "--json"), env=env)
     assert (done.returncode, done.json["status"], done.err.count("Error: ")) == (code, "error", 1), done.err
     assert cause in done.err
 
@@ -86,6 +84,26 @@ def test_an_interrupt_leaves_a_whole_journal_and_no_child_and_no_child_had_the_k
     assert handrail.events("finished")[0].status == "interrupted"
     assert children
     until(lambda: not any(map(is_alive, children)), seconds=10)
+
+
+def test_ctrl_c_while_the_command_loads_has_no_traceback(handrail, tmp_path):
+    (tmp_path / "pydantic_settings.py").write_text("raise KeyboardInterrupt")
+    done = handrail("run", "Go", "--json", env={"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.json["status"]) == (130, "interrupted")
+
+
+def test_a_wrong_flag_still_gives_the_json_object(handrail):
+    done = handrail("run", "Go", "--approve", "yes", "--json")
+    assert (done.returncode, done.json["status"], "--approve" in done.json["text"]) == (2, "error", True)
+
+
+def test_a_run_outlives_the_reader_of_its_output(handrail, shop):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with Emulator([Act(ADD), Say("Added.")]) as api:
+        done = handrail(*words(api, shop, "--approve", "routine"), stdout=writer, stderr=writer)
+    os.close(writer)
+    assert (done.returncode, shop.added) == (0, 1)
 
 
 def is_alive(process):

@@ -31,9 +31,9 @@ async def test_200_turns_stay_within_the_rules_and_flat(run, shop, state, model)
     memory = []
 
     def script(request):
-        if request.turn == 110:
+        if request.turn == 140:  # late, because tracing is slow, yet a whole chain before the first reading
             tracemalloc.start()
-        if request.turn in (141, 197):  # the same place in the window's cycle and in the chain's
+        if request.turn in (169, 197):  # the same place in the window's cycle and in the chain's
             memory.append(held_by_the_runtime())
         said = "Remember: the code is K-77." if request.turn == 2 else f"Adding number {request.turn}."
         return Act(ADD, say=said) if request.turn < 199 else Say("Done.")
@@ -43,7 +43,7 @@ async def test_200_turns_stay_within_the_rules_and_flat(run, shop, state, model)
     finally:
         tracemalloc.stop()
     assert (done.status, done.steps, shop.added) == ("completed", 200, 199)
-    assert memory[1] - memory[0] < 400_000
+    assert memory[1] - memory[0] < 200_000
     sizes = [len(orjson.dumps(request.body)) for request in done.requests]
     assert max(sizes[100:]) < max(sizes[:100]) + 2 * BUDGET
     told = [request.text for request in done.requests[-29:]]
@@ -79,6 +79,13 @@ async def test_a_refused_window_falls_back_to_restarts_and_is_not_tried_again(ru
     api = Emulator([*[Act(ADD)] * 30, Say("Done.")], accept_window=False)
     done = await run(api, refused=True, browser=SMALL)
     assert (done.status, shop.added, len(api.refusals)) == ("completed", 30, 1)
+
+
+async def test_a_cut_that_is_refused_in_any_words_falls_back_too(run, shop):
+    api = Emulator([*[Act(ADD)] * 14, Say("Done.")])
+    api.inject("bad_request", turn=13)
+    done = await run(api, browser=SMALL)
+    assert (done.status, shop.added, done.requests[14].is_opening) == ("completed", 14, True)
 
 
 def test_the_digest_is_bounded_and_keeps_facts_and_doubts():

@@ -38,6 +38,41 @@ async def test_resuming_restores_the_login_and_the_page_and_tells_what_ran(run, 
         await run([], resume=first.run_id)
 
 
+async def test_a_last_page_that_cannot_load_gives_way_to_the_start(run, shop, other_site):
+    shop.extend(f"<script>document.links[0].href = '{other_site.url}'</script>")
+    first = await run([Act(LINK)], max_steps=1)
+    second = await run([Act(PAY), Say("Paid.")], resume=first.run_id)
+    assert (second.status, shop.paid, other_site.requests) == ("completed", 1, [])
+
+
+async def test_the_model_learns_what_was_not_approved_and_why_the_run_failed(run):
+    first = await run([Act(PAY)], approve="ask")
+    second = await run([Say("Paid.")], resume=first.run_id, check_command="false")
+    third = await run([Say("Paid.")], resume=first.run_id, check_command="true")
+    assert 'Pay now\\"", so it did not run' in second.requests[0].text
+    assert "the check command exited with 1" in third.requests[0].text
+
+
+async def test_a_cookie_set_without_a_request_is_kept_while_the_model_thinks(run, shop, tmp_path):
+    shop.extend("<script>pay.onclick = () => document.cookie = 'quiet=1'</script>")
+
+    def think(request):
+        until(lambda: any("quiet" in path.read_text() for path in tmp_path.glob("runs/*/login.json")))
+        return Say("Done.")
+
+    assert (await run([Act(PAY), think])).status == "completed"
+
+
+def test_an_option_that_held_a_secret_must_be_given_again(handrail, shop):
+    env, url = {"NEXT": "next"}, f"{shop.url}next"
+    with Emulator([Act(PAY), Say("Done.")]) as api:
+        run = handrail("run", "Go", "--url", url, "--base-url", api.base_url, "--secret", "NEXT", "--json", env=env)
+        refused = handrail("resume", run.json["run_id"], env=env)
+        assert (refused.returncode, "--url held the value of a secret" in refused.err) == (2, True)
+        assert handrail("resume", run.json["run_id"], "--url", url, env=env).returncode == 0
+    assert f"handrail resume {run.json['run_dir']}" in run.err
+
+
 async def test_a_torn_last_line_is_dropped_and_guards_cannot_lapse(run):
     first = await run([Act(ADD)], max_steps=1, confirm="pay")
     with (first.run_dir / "journal.jsonl").open("ab") as journal:

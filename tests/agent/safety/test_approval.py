@@ -45,7 +45,7 @@ async def sleeps(question):
         (lambda question: None, "declined"),
         (lambda question: "no", "declined"),
         (sleeps, "needs_approval"),
-        (lambda question: time.sleep(3) or True, "needs_approval"),
+        (lambda question: time.sleep(30) or True, "needs_approval"),
     ],
 )
 async def test_anything_but_a_clear_yes_is_a_no(run, shop, approver, status):
@@ -128,6 +128,26 @@ async def test_a_call_is_dropped_if_its_target_changed_while_we_waited(run, shop
     assert ("changed while approval" in done.requests[1].text) != runs
 
 
+async def test_an_approved_call_is_dropped_if_its_target_changes_while_the_next_is_asked(run, shop):
+    order = []
+    shop.site.page(lambda request: "".join(order), "/name")
+    shop.site.page("", "/changed")
+    shop.extend(
+        """<script>setInterval(async () => { const name = await (await fetch('/name')).text();
+        if (name) { pay.textContent = name; fetch('/changed') } }, 50)</script>"""
+    )
+
+    async def approver(question):
+        if question.actions == (ADD,):
+            order.append("Delete")
+            while not shop.site.hits("/changed"):
+                await asyncio.sleep(0.02)
+        return True
+
+    await run([[Act(PAY), Act(ADD)], Say("Done.")], approve=approver)
+    assert (order, shop.paid, shop.added) == (["Delete"], 0, 0)
+
+
 TAB = KeyPress(keys=["Tab"])
 
 
@@ -157,3 +177,9 @@ async def test_confirm_asks_only_for_the_matching_action_and_reads_names_as_a_pe
     await run(script, approve=lambda question: asked.append(question) or True, confirm="pay now")
     assert [question.checks[0].code for question in asked] == [ROUTINE, "handrail_confirm"]
     assert (asked[1].actions, shop.paid) == ((PAY,), 1)
+
+
+async def test_confirm_matches_a_name_in_which_a_secret_is_a_word(run, shop, monkeypatch):
+    monkeypatch.setenv("WORD", "now")
+    done = await run([Act(PAY), Say("Paid.")], confirm="pay now", secret="WORD")
+    assert (done.status, shop.paid) == ("needs_approval", 0)

@@ -1,11 +1,12 @@
 import sys
+import time
 
 import pytest
 
 from handrail import Agent, Desktop, UsageError
 from handrail.testing import Act, Emulator, Say
-from handrail_drivers.actions import Click, Scroll
-from support.shop import ADD, NOTHING, PAY
+from handrail_drivers.actions import Click, Scroll, Type
+from support.shop import ADD, FIELD, NOTHING, PAGE, PAY
 
 CLOCK = """<p id=clock style='left: 700px; top: 20px'></p>
 <script>setInterval(() => clock.textContent = Date.now(), 20)</script>"""
@@ -40,7 +41,7 @@ async def test_jittered_clicks_get_a_warning_and_then_are_stuck(run, shop, extra
     done = await run(lambda request: Act(Click(x=NOTHING.x + request.turn * 3 % 17, y=NOTHING.y - request.turn)))
     warned = [request.turn for request in done.requests if "no progress" in request.text]
     assert done.status == "stuck"
-    assert warned[0] < done.steps <= 12
+    assert warned[0] < done.steps <= (16 if extra else 10)  # under load, a clock can take a second review to find
 
 
 async def test_going_back_and_forth_is_stuck(run, shop):
@@ -51,7 +52,7 @@ async def test_going_back_and_forth_is_stuck(run, shop):
 
 async def test_thirty_scrolls_that_reveal_new_content_are_not_stuck(run, shop):
     shop.site.page("".join(f"<p style='height: 80px'>Row {row}" for row in range(300)))
-    done = await run([*[Act(Scroll(x=400, y=300, scroll_y=500))] * 30, Say("Read.")])
+    done = await run([*[Act(Scroll(x=400, y=300, scroll_y=500))] * 30, Say("Read.")], browser={"size": "480x400"})
     assert done.status == "completed"
     assert not any("no progress" in request.text for request in done.requests)
 
@@ -60,6 +61,29 @@ async def test_small_steps_beside_a_clock_are_not_stuck(run, shop):
     shop.extend(CLOCK)
     done = await run([*[Act(ADD)] * 14, Say("Added.")])
     assert (done.status, shop.added) == ("completed", 14)
+
+
+@pytest.mark.parametrize(("note", "status"), [("item {}\n", "completed"), ("the same\n", "stuck")])
+async def test_a_form_that_looks_the_same_after_each_new_record_is_progress(run, shop, note, status):
+    shop.site.page(PAGE, "/order")
+    done = await run([*(Act(FIELD, Type(text=note.format(number))) for number in range(11)), Say("Entered.")])
+    assert done.status == status
+
+
+async def test_an_effect_that_shows_late_is_not_taken_for_a_clock(run, shop):
+    """The count catches up while the model thinks, which is when the screen is watched for clocks."""
+    shown = [0]
+    shop.site.page(lambda request: str(shown[0] * 1111), "/count")
+    poll = "<script>setInterval(async () => count.textContent = await (await fetch('/count')).text(), 50)</script>"
+    shop.site.page(PAGE.replace("count.textContent++;", "") + poll)
+
+    def script(request):
+        time.sleep(0.2)
+        shown[0] = request.turn
+        time.sleep(0.15)
+        return Act(ADD) if request.turn < 13 else Say("Added.")
+
+    assert (await run(script)).status == "completed"
 
 
 async def shows_paid(browser):

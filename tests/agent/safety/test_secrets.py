@@ -63,7 +63,9 @@ async def test_a_password_reaches_the_site_and_nothing_else_even_after_an_error(
     api = Emulator([Act(FIELD, Type(text="{{PASSWORD}}\n")), Act(ADD), Call("leaky"), Say("Never")])
     api.inject("bad_request", turn=3)
     with caplog.at_level(logging.INFO, "handrail"):
-        done = await run(api, task=f"Log in with {MARKER}", secret=["PASSWORD", "OTHER"], tools=[leaky])
+        done = await run(
+            api, task=f"Log in with {MARKER}", instructions=MARKER, secret=["PASSWORD", "OTHER"], tools=[leaky]
+        )
     assert (done.status, shop.orders) == ("error", [MARKER])
     kept = everything(done) + caplog.text
     assert "action_started" in caplog.text
@@ -157,3 +159,9 @@ def test_any_value_is_removed_in_any_encoding(value, before):
         assert secrets.redact(f"«{encode(value)}»") == "«{{S}}»"
     basic = base64.b64encode(f"{before}:{value}!".encode()).decode()
     assert "{{S}}" in secrets.redact(basic)
+
+
+def test_a_value_is_removed_as_a_page_shows_its_spaces():
+    secrets = Secrets(SecretOptions())
+    secrets.hide(" two  words ", "{{S}}")
+    assert secrets.redact("«two words» «two\xa0\xa0words»") == "«{{S}}» «{{S}}»"
