@@ -5,6 +5,7 @@ import contextlib
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ from handrail.runs.bookends import record_end
 from handrail.runs.journal import Journal, Listener, write_private
 from handrail_sandbox.errors import HandrailError, StorageError, UsageError
 
+GRACE_SECONDS = 3
 _STATUSES: tuple[events.RowStatus, ...] = ("done", "failed", "unknown", "pending")
 PlayRow = Callable[[Row], Awaitable[Outcome]]
 
@@ -113,12 +115,13 @@ class Batch:
         """Untried rows go first, and then those that failed longest ago, so that bad rows cannot block the rest."""
         if self._repeats:  # with nothing to tell one run from the next, each is a new one
             self._ledger.reopen(self.rows[0].key)
-        entries = ((self._ledger.entry(row.key), row) for row in self.rows)
-        order = [
-            (entry.changed if entry.outcome.status == "failed" else 0, row.number, row)
-            for entry, row in entries
-            if entry.outcome.status in RUNNABLE or (entry.is_elsewhere and self.job.replay.temporal)
-        ]
+        order = []
+        for row in self.rows:
+            entry = self._ledger.entry(row.key)
+            can_be_fetched = entry.is_elsewhere and self.job.replay.temporal
+            if entry.outcome.status in RUNNABLE or can_be_fetched:
+                failed_at = entry.changed if entry.outcome.status == "failed" else 0
+                order.append((failed_at, row.number, row))
         self.left = [row for *_, row in sorted(order)][: self.job.replay.first]
 
     async def _play_all(self) -> None:
@@ -128,16 +131,19 @@ class Batch:
             queue = iter(self.left)
             tasks = [asyncio.create_task(self._lane(play, queue)) for _ in range(min(lanes, len(self.left)))]
             try:
-                await asyncio.gather(*tasks)
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
             finally:
                 for task in tasks:
                     task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+                ends = await asyncio.gather(*tasks, return_exceptions=True)
+            for error in ends:
+                if isinstance(error, Exception):
+                    raise error
 
     @contextlib.asynccontextmanager
     async def _players(self) -> AsyncIterator[tuple[PlayRow, int]]:
         """How a row is played and its outcome put in the ledger, and how many at a time."""
-        job, ledger, owner = self.job, self._ledger, self._journal.folder.name
+        job, ledger = self.job, self._ledger
         if job.replay.temporal:
             from handrail.rpa.temporal.submitter import open_submitter
 
@@ -147,20 +153,33 @@ class Batch:
         assert self._secrets
         async with open_crew(job, self._journal, self._secrets, self._path) as crew:
             self._crew = crew
+            yield partial(self._play_here, crew), job.replay.workers
 
-            async def play(row: Row) -> Outcome:
-                async def grant() -> bool:
-                    return ledger.grant(row.key, owner)
+    async def _play_here(self, crew: Crew, row: Row) -> Outcome:
+        """On Ctrl+C, a row that has begun to commit gets a moment to end, so that it is not left unknown."""
+        ledger, owner, is_granted = self._ledger, self._journal.folder.name, False
 
-                try:
-                    outcome = await crew.play(row.values, grant)
-                except Halted as halted:
-                    ledger.record(row.key, owner, halted.outcome)
-                    raise
-                ledger.record(row.key, owner, outcome)
-                return outcome
+        async def grant() -> bool:
+            nonlocal is_granted
+            is_granted = ledger.grant(row.key, owner)
+            return is_granted
 
-            yield play, job.replay.workers
+        async def play() -> Outcome:
+            try:
+                outcome = await crew.play(row.values, grant)
+            except Halted as halted:
+                ledger.record(row.key, owner, halted.outcome)
+                raise
+            ledger.record(row.key, owner, outcome)
+            return outcome
+
+        playing = asyncio.create_task(play())
+        try:
+            return await asyncio.shield(playing)
+        except asyncio.CancelledError:
+            with contextlib.suppress(TimeoutError, Halted, Taken, HandrailError):
+                self._count(row, await asyncio.wait_for(playing, GRACE_SECONDS if is_granted else 0))
+            raise
 
     async def _lane(self, play: PlayRow, queue: Iterator[Row]) -> None:
         """Once the batch is stopping, rows under way still end in order, so that none is left unknown."""

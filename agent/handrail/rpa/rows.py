@@ -59,8 +59,9 @@ def make_rows(
     rows, seen = [], Counter[bytes]()
     for index in range(len(table.lines)):
         identity = orjson.dumps([script.id, scope, *(column[index] for column in identities)])
-        seen[identity] += 1
-        key = hashlib.sha256(b"%s %d" % (identity, seen[identity])).hexdigest()[:24]
+        digest = hashlib.sha256(identity).digest()  # orjson's bytes keep a buffer of several kilobytes each
+        seen[digest] += 1
+        key = hashlib.sha256(b"%s %d" % (identity, seen[digest])).hexdigest()[:24]
         rows.append(Row(index + 1, key, {name: column[index] for name, column in values.items()}))
     return rows
 

@@ -95,7 +95,9 @@ class Script(Part):
         images = [place.image for place in places]
         if isinstance(step, steps.Expect):
             images += [step.expect.image, step.expect.cleared]
-            foreign = ("text", "url", "accepted", "despite") if self.screen == "desktop" else ("image", "cleared")
+            foreign = (
+                ("text", "url", "accepted", "leaves", "despite") if self.screen == "desktop" else ("image", "cleared")
+            )
             yield from (
                 f"a {self.screen} script cannot expect {name}" for name in foreign if getattr(step.expect, name)
             )

@@ -46,6 +46,7 @@ class Expectation(Part):
     text: str = Field("", description="A line holds this, and it came with the last commit. * is any text.")
     url: str = Field("", description="The address's path. * is any text.")
     accepted: bool = Field(False, description="The server accepted the last commit, and the page shows no error.")
+    leaves: bool = Field(False, description="The form goes away, so an answer that brings it back is a rejection.")
     despite: tuple[str, ...] = Field((), description="Lines that read like complaints, and are none. * is any text.")
     image: str = Field("", description="The screen shows this image, and it came with the last commit.")
     cleared: str = Field("", description="The screen shows this image of the form, empty again.")
@@ -53,7 +54,7 @@ class Expectation(Part):
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
-        if not any(value for name, value in self if name != "despite"):
+        if not any(value for name, value in self if name not in ("despite", "leaves")):
             raise ValueError("this expects nothing")
         return self
 

@@ -61,8 +61,10 @@ class Verdict:
         if not self.before or self._is_plainly_praised:
             return True
         # Anything less than that could also be on a page that refuses the row.
-        objections = [line for line in self.objections if not (expected.text and self._is_another_record(line))]
-        return not objections and (bool(expected.text) or not self._login_appeared)
+        if expected.text:
+            return all(map(self._is_another_record, self.objections))
+        says_more = expected.accepted and any(map(self._is_unforeseen, self.new_lines))
+        return not (self.objections or says_more or self._login_appeared)
 
     def failure(self, *, form_is_back: bool, values_kept: bool) -> StepFailed | None:
         """`Rejected` only if nothing can have been written. None if it is too early to say."""
@@ -76,8 +78,11 @@ class Verdict:
             return Rejected(answer, logged_out=bad[0] in SESSION_EXPIRED) if refused else StepFailed(answer)
         if not form_is_back or self._hints_at_a_write:
             return None
-        came_back_unchanged = values_kept and self._is_new_document and answered == [HTTPStatus.OK]
-        return Rejected(f"The form came back.{said}") if self.objections or came_back_unchanged else None
+        # Without a complaint that we know, the form must be the server's direct answer, and unlike a success.
+        is_the_answer = self._is_new_document and answered == [HTTPStatus.OK]
+        should_have_left = self.expected is not None and self.expected.leaves and bool(self.new_lines)
+        is_refusal = self.objections or (is_the_answer and (values_kept or should_have_left))
+        return Rejected(f"The form came back.{said}") if is_refusal else None
 
     def mismatch(self, wanted: str) -> StepFailed:
         if self.is_pending:
@@ -94,8 +99,9 @@ class Verdict:
             return None
         text, lines = self.expected.text, self.new_lines
         is_praise, allowed = wording.praises(text), wording.complaints(text)
-        # A new document may repeat the last row's message. But a record that was listed before proves nothing.
-        if self._is_new_document and (is_praise or not placeholders(text) or not self.before):
+        # A new document may repeat the last row's message. But a record or a count from before proves nothing.
+        is_constant = "*" not in text and not placeholders(text)
+        if self._is_new_document and (is_praise or is_constant or not self.before):
             lines = [*lines, *(line[:LONGEST_LINE] for line in self.now.lines)]
         for line in filter(pattern(text, self.values).search, lines):
             looks_bad = not is_praise and line in (*self.now.errors, *self.now.red) and self.before is not None
@@ -124,6 +130,11 @@ class Verdict:
     def _is_usual(self, line: str) -> bool:
         usual = self.expected.despite if self.expected else ()
         return any(pattern(text, self.values).fullmatch(line) for text in usual)
+
+    def _is_unforeseen(self, line: str) -> bool:
+        is_progress = line in self.now.gone
+        is_harmless = is_progress or self._is_usual(line) or wording.praises(line, self.values.values())
+        return not is_harmless and any(map(str.isalpha, line))
 
     def _is_another_record(self, line: str) -> bool:
         """What other rows of a list say, such as "Printer error", is data."""

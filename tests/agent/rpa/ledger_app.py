@@ -1,4 +1,4 @@
-"""A GTK program for the system's Python: `ledger_app.py FOLDER`. Its `place` file says where the window goes."""
+"""A GTK program for the system's Python: `ledger_app.py FOLDER HABIT`. Its `place` file places the window."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ import gi
 gi.require_version("Gtk", "3.0")
 from gi.repository import Gtk  # noqa: E402
 
-folder = Path(sys.argv[1])
+folder, habit = Path(sys.argv[1]), sys.argv[2]
 x, y, order = json.loads((folder / "place").read_text())
 window, grid, status = Gtk.Window(title="Ledger", border_width=16), Gtk.Grid(), Gtk.Label(xalign=0)
 grid.set_row_spacing(10)
@@ -24,8 +24,8 @@ def save(button):
         return
     with (folder / "saved").open("a") as file:
         print(json.dumps({**row, "by": button.get_label()}), file=file)
-    status.set_text(f"Stored {row['account']}")
-    for field in fields.values():
+    status.set_text("" if habit == "silent" else f"Stored {row['account']}")
+    for field in fields.values() if habit != "keeps" else ():
         field.set_text("")
 
 

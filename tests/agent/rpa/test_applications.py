@@ -158,3 +158,19 @@ async def test_a_form_that_creates_an_account_is_no_login(orders, site):
     orders.refuse = lambda row: site.pages["/"] + REFUSAL
     orders.accept = lambda row: "User created. <a href=/home>Back</a>"
     assert await orders.statuses([[*FILL, Type(text="\tfirst-one"), SAVE], [At("a")]], rows=ROWS[:2]) == "done failed"
+
+
+@pytest.mark.parametrize(("success", "status"), [("Order saved.", "failed"), (see("/"), "unknown")])
+async def test_a_refusal_in_unknown_words_is_never_done(orders, success, status):
+    orders.accept, orders.refuse = lambda row: success, lambda row: form() + "<p>Count below zero"
+    assert await orders.statuses(rows=ROWS[:2]) == f"done {status}"
+
+
+async def test_a_scripted_dropdown_in_a_wrapper_takes_other_choices(orders, site):
+    dropdown = """<div id=box style="cursor: pointer" onclick="list.hidden = false"><span>Choose</span></div>
+        <div id=list hidden onclick="size.value = event.target.textContent; hidden = true">
+        <div id=small>Small</div><div>Large</div></div><input type=hidden name=size id=size>"""
+    site.page(form(FIELDS + dropdown))
+    turns, row = [[*FILL, At("#box")], [At("#small")], [SAVE]], {**ROWS[0], "size": "Large"}
+    assert await orders.statuses(turns, {**FIRST, "size": "Small"}, [row]) == "done"
+    assert orders.stored[1] == row

@@ -178,7 +178,7 @@ async def test_compile_stops_rather_than_bake_a_value_in(books, record, tmp_path
     assert not (tmp_path / "script.yaml").exists()
 
 
-async def test_compile_keeps_an_edited_script_and_refuses_an_unfinished_run(books, record, run, tmp_path):
+async def test_compile_keeps_an_edited_script_and_refuses_an_unfinished_run(run, books, record, tmp_path):
     script = await record(books.url, TURNS, FIRST)
     (recorded,) = (tmp_path / "runs").iterdir()
     script.write_text(script.read_text() + "# mine\n")

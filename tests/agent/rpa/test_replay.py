@@ -1,3 +1,4 @@
+import asyncio
 import csv
 from pathlib import Path
 from xml.etree import ElementTree
@@ -122,6 +123,16 @@ async def test_several_bad_rows_stop_the_batch_but_cannot_block_it(books, script
     rows = [{**row, "amount": "-1"} for row in invoices(3)] + invoices(1, start=7)
     assert statuses(await play(script, rows, stop_after=3)) == ["failed"] * 3 + ["pending"]
     assert statuses(await play(script, rows, stop_after=3)) == ["failed"] * 3 + ["done"]
+
+
+async def test_an_interrupt_lets_a_commit_under_way_end(books, script, play, monkeypatch):
+    monkeypatch.setattr("handrail.rpa.batch.GRACE_SECONDS", 60)
+    running, loop = asyncio.create_task(play(script, invoices(2))), asyncio.get_running_loop()
+    books.on_save = lambda form: loop.call_soon_threadsafe(running.cancel) and None
+    with pytest.raises(asyncio.CancelledError):
+        await running
+    assert books.saved == invoices(1)
+    assert (statuses(await play(script, invoices(2))), books.saved) == (["done", "done"], invoices(2))
 
 
 async def test_a_trial_and_a_stop_before_each_commit(books, script, play):

@@ -120,6 +120,7 @@ class DesktopSteps:
     def _place(self, deed: Deed, point: Point) -> steps.Place:
         frame, final = self._frame(deed.frame), self._frame(self._deeds[-1].frame_after)
         near = self._nearest(deed.frame, point)
+        near[1:] = [box for box in near[1:] if not self._was_clicked(box)]  # a renamed button breaks only its own step
         if near and self._stands_in(final, frame, near[0]):  # a word that the run changed would differ for the next row
             near = [box for box in near if self._stands_in(final, frame, box)]
         elif near:  # as in a message box, whose later words may be a count or the row's own
@@ -130,6 +131,10 @@ class DesktopSteps:
             if patch.find(frame, at) == [corner]:
                 return steps.Place(image=self._keep(f"step{len(self.images) + 1}", patch), at=(at.x, at.y))
         raise deed.refuse(f"nothing around {point} tells that place from others on the screen.")
+
+    def _was_clicked(self, box: Box) -> bool:
+        clicks = (deed.action for deed in self._deeds if isinstance(deed.action, actions.Click))
+        return any(patches.distance(box, click.point) == 0 for click in clicks)
 
     def _dismissed_message(self, deed: Deed) -> steps.Place | None:
         """The words that start the lines of a message box. The key must not dismiss another, such as an error."""

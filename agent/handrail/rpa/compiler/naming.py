@@ -110,7 +110,8 @@ def _record(binder: Binder, identity: Identity) -> str:
     for texts in (own, identity.row, identity.apart):
         if whole := [text for text in texts if binder.name_of(text)]:
             return binder.named(max(whole, key=len))
-    mention = next((text for text in own if binder.mentions(text) and identity.kind != "text"), "")
+    is_of_a_form = identity.kind in ("text", "select") or (identity.submits and not identity.twins)
+    mention = "" if is_of_a_form else next(filter(binder.mentions, own), "")
     return mention and re.sub(r"\d+(?![^{]*\}\})", steps.WILDCARD, _without_details(binder.named(mention)))
 
 

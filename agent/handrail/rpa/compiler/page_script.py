@@ -10,7 +10,7 @@ from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.compiler.outcome import expectation, extraction
 from handrail.rpa.compiler.page_steps import PageSteps
 from handrail.rpa.compiler.recording import Recording
-from handrail.rpa.compiler.tidying import tidy_drafts
+from handrail.rpa.compiler.tidying import left_the_form, tidy_drafts
 from handrail.rpa.script import variables_in
 from handrail.rpa.templates import placeholders
 from handrail_drivers.browser.addresses import origin_of
@@ -111,7 +111,12 @@ def _with_outcome(drafts: list[Draft], made: list[steps.Acting], binder: Binder,
     write = max((place for place, draft in enumerate(drafts) if draft.wrote), default=last)
     end = next((place for place in range(write + 1, len(drafts)) if drafts[place].verb != "dialog"), len(drafts))
     expected = expectation(drafts[write:end], binder)
-    checks = [expected and steps.Expect(expect=expected), extraction(drafts[write:end], binder, answer)]
+    if expected and left_the_form(drafts[write], drafts[:write]):
+        expected = expected.model_copy(update={"leaves": True})
+    checks: list[steps.Step | None] = [
+        steps.Expect(expect=expected) if expected else None,
+        extraction(drafts[write:end], binder, answer),
+    ]
     result: list[steps.Step] = [*made[:end], *filter(None, checks)]
     if end < len(drafts):
         final = expectation(drafts[max(last, end) :], binder) or steps.Expectation(url="*")

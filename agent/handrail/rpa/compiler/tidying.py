@@ -86,7 +86,8 @@ def _was_refused(before: list[Draft], first: Draft, second: Draft, binder: Binde
     is_same_button = (
         first.is_activation and second.is_activation and first.activated and first.activated[:1] == second.activated[:1]
     )
-    if not is_same_button or _left_the_form(first, before):
+    # A wizard's next page has the same Next button, and may well say "required".
+    if not is_same_button or (left_the_form(first, before) and any(page.fields for page in first.readings)):
         return False
     pages, values = first.readings, binder.variables.values()
     complained = any(wording.complaints(line, values) for page in pages for line in page.lines)
@@ -94,8 +95,8 @@ def _was_refused(before: list[Draft], first: Draft, second: Draft, binder: Binde
     return (complained or any(page.errors or page.red for page in pages)) and not praised
 
 
-def _left_the_form(save: Draft, before: list[Draft]) -> bool:
-    """A wizard's next page has the same Next button, and may well say "required". But it has other fields."""
+def left_the_form(save: Draft, before: list[Draft]) -> bool:
+    """Whether the fields that were set just before it were gone afterwards."""
     edits = takewhile(lambda other: other.verb == "edit", reversed(before))
     ids = {edit.before.id for edit in edits if edit.before and edit.before.id}
-    return bool(ids) and any(page.fields and ids.isdisjoint(page.fields) for page in save.readings)
+    return bool(ids) and any(page.dialog is None and ids.isdisjoint(page.fields) for page in save.readings)

@@ -107,7 +107,7 @@ function surroundings(found) {
   for (const element of found) for (const node of lineage(element)) holders.set(node, (holders.get(node) ?? 0) + 1);
   return (element) => {
     const own = [...lineage(element)].filter((node) => holders.get(node) === 1);
-    const region = own.find((node) => matches(node, ROWS) && piecesOf(node).length > 1) ?? own.at(-1);
+    const region = own.find((node) => matches(node, ROWS) && piecesOf(node).length > 1) ?? own.at(-1) ?? element;
     const isWhole = region === document.documentElement;
     return [...(isWhole ? [document.title, window.name].filter(Boolean) : []), ...piecesOf(region)];
   };
@@ -149,7 +149,8 @@ function identify(element) {
   const identity = stateOf(control);
   const { kind, role, name, id } = identity;
   const locator = { role: /press|other/.test(kind) ? role : '', name, id: name ? '' : id };
-  const twins = name || id ? namesakes(locator, [kind], MAX_TWINS).filter((other) => other !== control && !doesTheSame(control, other)) : [];
+  const isTwin = (other) => !isInside(other, control) && !isInside(control, other) && !doesTheSame(control, other);
+  const twins = name || id ? namesakes(locator, [kind], MAX_TWINS).filter(isTwin) : [];
   const around = surroundings([control, ...twins]);
   const shared = new Set(twins.flatMap(around).map(plain));
   const row = [...lineage(control)].find((node) => matches(node, ROWS) && piecesOf(node).length > 1);

@@ -94,7 +94,7 @@ api.chooseOptions = (select, wanted, byCode) => {
 
 const marked = (...words) => words.flatMap((word) => [`[class*=${word} i]`, `[id*=${word} i]`]).join();
 const MESSAGES = `[role=status], [role=alert], [aria-live], output, ${marked('success', 'message', 'toast', 'flash', 'notice', 'notif', 'alert', 'status', 'confirm')}`;
-const ERRORS = marked('error', 'invalid', 'danger');
+const ERRORS = `.err, ${marked('error', 'invalid', 'danger')}`;
 const MAX_COLOURED = 4000;
 const MAX_ITEMS = 1000;
 const MAX_PASSING = 20;
