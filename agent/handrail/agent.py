@@ -16,8 +16,7 @@ from handrail.runs.resume import Past
 from handrail.runs.store import find_run
 from handrail.safety.outcome import Outcome, OutcomeCheck
 from handrail.safety.secrets import Secrets
-from handrail.setup import Setup
-from handrail.setup import check_driver as check_driver
+from handrail.setup import Setup, check_driver
 from handrail.task import Task
 from handrail.tools import by_name
 from handrail_drivers.protocol import Driver

@@ -18,7 +18,6 @@ from handrail.executor import Executor
 from handrail.loop import Loop
 from handrail.result import Result, Stop
 from handrail.runs.bookends import record_end, record_start
-from handrail.runs.bookends import stored_options as stored_options
 from handrail.runs.journal import Journal
 from handrail.runs.login import Login
 from handrail.runs.resume import RESUMED, Past

@@ -76,7 +76,10 @@ def mcp(given: Given, var: Variables = None) -> None:
             try:
                 async with driver:
                     announce_live_view(driver)
-                    await (await loading).serve(driver, settings, secrets, task)
+                    await loading
+                    from handrail.mcp_server import serve
+
+                    await serve(driver, settings, secrets, task)
             except asyncio.CancelledError:
                 os._exit(EXIT_CODES["interrupted"])  # all is closed, and an ordinary exit would wait for more input
 

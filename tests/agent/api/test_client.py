@@ -39,6 +39,14 @@ async def test_a_stored_response_can_be_retrieved_counted_and_deleted_once():
                 await client.delete(response.id)
 
 
+async def test_a_response_is_not_found_while_storage_lags():
+    with Emulator([Say("Hi")], storage_lag=600) as api:
+        async with Client(api.base_url, api.key) as client:
+            first = await client.create(ASK)
+            with pytest.raises(ApiError, match="not found"):
+                await client.create({**ASK, "previous_response_id": first.id})
+
+
 async def test_a_background_response_can_be_awaited_or_cancelled():
     with Emulator([Say("One"), Say("Two")]) as api:
         async with Client(api.base_url, api.key) as client:

@@ -54,7 +54,9 @@ async def test_a_refusal_of_the_new_conversation_is_an_error(run, shop):
 
 
 async def test_lagging_storage_is_waited_for(run):
-    done = await run(Emulator([Act(ADD), Say("Done.")], storage_lag=1), state="server", max_steps=2, refused=True)
+    api = Emulator([Act(ADD), Say("Done.")])
+    api.inject("lost_response", turn=1, times=2)
+    done = await run(api, state="server", max_steps=2)
     assert (done.status, done.events("restarted")) == ("completed", [])
 
 
