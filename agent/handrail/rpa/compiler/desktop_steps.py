@@ -94,7 +94,8 @@ class DesktopSteps:
         final = self._deeds[-1].frame_after
         frame, first = self._frame(final), self._frame(self._deeds[0].frame)
         new = [box for box in self._words(final) if not self._stands_in(self._frame(deed.frame), frame, box)]
-        words = [box for box in new if box.width >= NARROWEST_MESSAGE]
+        fields = [at for name, at in self._typed if name != final]
+        words = [box for box in new if box.width >= NARROWEST_MESSAGE and not any(_covers(box, at) for at in fields)]
         for box in sorted(words, key=lambda box: (box.y, box.x)):
             starts_line = not any(other.x < box.x and _overlap(other, box) for other in words)
             if starts_line and not self._was_typed(frame, box) and not Patch.cut(frame, [box])[0].find(first):
@@ -179,7 +180,7 @@ class DesktopSteps:
         return [box for box in self._words(deed.frame_after) if not self._stands_in(before, after, box)]
 
     def _lies_where_typed(self, frame: Grey, box: Box) -> bool:
-        near = any(_overlap(box, at) and abs(box.x - at.x) < max(box.width, at.width) for _, at in self._typed)
+        near = any(_covers(box, at) for _, at in self._typed)
         return near and not self._stands_in(self._frame(self._deeds[0].frame), frame, box)
 
     def _was_typed(self, frame: Grey, box: Box) -> bool:
@@ -200,6 +201,10 @@ class DesktopSteps:
 def _overlap(one: Box, other: Box) -> bool:
     """Whether two boxes are on one line of text."""
     return one.y < other.y + other.height and other.y < one.y + one.height
+
+
+def _covers(one: Box, other: Box) -> bool:
+    return _overlap(one, other) and abs(one.x - other.x) < max(one.width, other.width)
 
 
 def _widened(frame: Grey, box: Box) -> Box:
