@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import contextvars
+import json
 import logging
 import os
 import shutil
@@ -20,6 +22,7 @@ T = TypeVar("T")
 
 CLOSE_SECONDS = 10
 
+_is_ours = contextvars.ContextVar("is_ours", default=False)
 _FLAGS = [
     "--disable-smooth-scrolling",
     "--disable-quic",
@@ -55,13 +58,22 @@ def _node_environment() -> dict[str, str]:
     from playwright._impl._driver import get_driver_env
 
     withheld = os.environ.keys() - child_environment().keys()
-    return {name: value for name, value in get_driver_env().items() if name not in withheld}
+    environment = {name: value for name, value in get_driver_env().items() if name not in withheld}
+    if _is_ours.get():
+        preload = json.dumps(str(Path(__file__).with_name("js") / "forget_requests.js"), ensure_ascii=False)
+        environment["NODE_OPTIONS"] = f"{environment.get('NODE_OPTIONS', '')} --require {preload}"
+    return environment
+
+
+async def _start() -> pw.Playwright:
+    _is_ours.set(True)  # only in this task, so a Playwright that the user starts is left as it is
+    return await pw.async_playwright().start()
 
 
 @contextlib.asynccontextmanager
 async def start_playwright() -> AsyncIterator[pw.Playwright]:
     _filter_node_environment()
-    starting = asyncio.ensure_future(pw.async_playwright().start())
+    starting = asyncio.ensure_future(_start())
     try:
         await asyncio.wait([starting])
         if error := starting.exception():  # Playwright raises a bare Exception when Node dies as it starts.
