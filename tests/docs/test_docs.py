@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from handrail.cli.main import app
+from handrail.cli.commands import app
 from handrail.rpa.script_file import load_script
 
 ROOT = Path(__file__).parents[2]
