@@ -32,6 +32,7 @@ class Progress:
         self._late: pixels.Cells = frozenset()
         """Those of our cells that change some time after we act."""
         self._idle = 0
+        self._idle_lately: deque[bool] = deque(maxlen=REVIEW_EVERY)
         self._unreviewed = 0
         self._reviewed_at = time.monotonic()
         self._broke_idleness = False
@@ -44,9 +45,10 @@ class Progress:
         """
         if only_waited and self._frames and frame != self._frames[-1]:
             return []  # a progress bar moves by itself, and is worth waiting for
-        was_idle = self._idle >= 2
+        was_idle = sum(self._idle_lately) >= 2
         self._count(frame, saved)
         self._broke_idleness = was_idle and not self._idle
+        self._idle_lately.append(bool(self._idle))
         self._unreviewed += 1
         if self._idle >= STUCK_AFTER:
             await self._forget_what_stood_still()
@@ -62,6 +64,7 @@ class Progress:
     async def review(self) -> None:
         """A clock or a spinner makes frames look new. Look for one now and then, while the model is thinking."""
         if self._broke_idleness:
+            self._idle_lately.clear()
             suspects, seconds = await asyncio.to_thread(self._changed, -2, -1), pixels.WATCH_SECONDS
         elif self._unreviewed >= REVIEW_EVERY and not self._idle:  # a slow clock shows only in a step that changed
             # Whatever changed twice by itself since the last review will change again within as long a time.

@@ -30,7 +30,9 @@ class BrowserOptions(ScreenOptions):
     timezone: str | None = Field(None, description="The browser's time zone, such as Europe/Berlin.")
     viewport: ScreenSize | None = Field(None, description="The page's size, if screenshots are to be scaled from it.")
     device_scale: float = Field(1, ge=0.5, le=4, description="The device pixel ratio that pages see.")
-    settle_seconds: float = Field(5, gt=0, le=600, description="The longest wait for an action's effects: 10 on a desktop.")
+    settle_seconds: float = Field(
+        5, gt=0, le=600, description="The longest wait for an action's effects: 10 on a desktop."
+    )
 
     @field_validator("allow", "upload", mode="before")
     @classmethod

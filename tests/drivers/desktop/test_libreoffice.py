@@ -34,3 +34,4 @@ async def test_calc_saves_what_was_typed_and_dragged(tmp_path, round_):
         assert await run_batch(desktop, *batch) == len(batch)
         assert (await desktop.observe()).location == f"{path.name} - LibreOffice Calc"
         assert rows(path) == [["Zoë 東京", "12", "30", "élevé <ok>"]] * 2
+    assert list(tmp_path.iterdir()) == [path]  # a lock file would make the next run read-only

@@ -55,6 +55,7 @@ class Keymap:
             self._drain()
             self._lent = dict(zip(wanted, self._free, strict=False))
             self._send()
+            self._drain()  # Chromium hears of a new keymap on another connection than the keys, and may lag behind them
         return next((count for count, key in enumerate(keys) if not self._has(key)), len(keys))
 
     def find(self, key: Key) -> Place:
