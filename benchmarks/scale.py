@@ -152,7 +152,7 @@ async def pages(url, folder):
                 await page.mouse.click(BUTTON.x, BUTTON.y)
                 await page.screenshot()
 
-            figures.setdefault("plain Playwright, no wait", []).append(await median(plain))
+            figures.setdefault("plain Playwright", []).append(await median(plain))
         with Emulator([*[Act(BUTTON)] * 12, Say("Done.")]) as api:
             seen = []
             async with Browser(address) as browser:
@@ -168,7 +168,7 @@ async def pages(url, folder):
             call = lambda client=client: client.call_tool("act", {"actions": [BUTTON.model_dump()]})  # noqa: E731
             figures.setdefault("MCP", []).append(await median(call))
     for name, times in figures.items():
-        show(f"A step on 1,000 and 10,000 table rows: {name}"[:58], *times)
+        show(f"A step on 1,000 and 10,000 rows: {name}, ms", *times)
 
 
 async def desktop(url, folder):

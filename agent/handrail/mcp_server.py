@@ -41,6 +41,7 @@ class Session:
         self._executor = Executor(self._screen, journal, Gate(confirm, _refuse, secrets.reveal) if confirm else None)
         self._turn = asyncio.Lock()
         self._running: asyncio.Task[CallToolResult] | None = None
+        self._reading: asyncio.Task[None] | None = None
         self._failure = ""
         self._ended = False
 
@@ -60,8 +61,10 @@ class Session:
     async def end(self) -> events.Finished:
         """Stop what is still running, so that nothing acts or writes once the client has left."""
         self._ended = True
-        if self._running and self._running.cancel():
-            await asyncio.wait([self._running])
+        was_acting = self._running and self._running.cancel()
+        if self._reading:
+            await asyncio.wait([self._reading])
+        if was_acting:
             return events.Finished(status="interrupted", text="The client left in the middle of a batch.")
         return events.Finished(
             status="error" if self._failure else "completed", text=self._failure or "The client left."
@@ -73,15 +76,24 @@ class Session:
         if self._ended:
             raise asyncio.CancelledError
         self._running = asyncio.create_task(self._step(actions))
-        self._running.add_done_callback(lambda _: self._turn.release())
+        self._reading = asyncio.create_task(self._read_after(self._running))
         return await asyncio.shield(self._running)
+
+    async def _read_after(self, step: asyncio.Task[CallToolResult]) -> None:
+        """A long page takes a while to read, so that is done while the client thinks. The turn ends with it."""
+        try:
+            await asyncio.wait([step])
+            if not step.cancelled():
+                with contextlib.suppress(HandrailError):  # the next call meets the same trouble, and reports it
+                    await self._screen.read_page()
+        finally:
+            self._turn.release()
 
     async def _step(self, actions: Sequence[object]) -> CallToolResult:
         try:
             if actions:
                 await self._perform(actions)
             seen = await self._screen.observe()
-            await self._screen.read_page()
         except HandrailError as error:
             self._failure = self._screen.secrets.redact(str(error))
             return CallToolResult(content=[TextContent(type="text", text=self._failure)], is_error=True)

@@ -133,12 +133,14 @@ api.readPage = () => {
     return red > 120 && red > 1.8 * Math.max(green, blue);
   };
   const field = api.innermost(null);
-  const all = everyMatch('*');
+  const roots = allRoots();
+  const every = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const isSmall = roots.reduce((count, root) => count + root.querySelectorAll('*').length, 0) <= MAX_COLOURED;
   const text = api.shownText();
   const lines = linesOf(text);
-  const fields = all.values().filter((element) => matches(element, 'input, select, textarea') && isShown(element)).take(MAX_PIECES).toArray();
+  const fields = every('input, select, textarea').values().filter(isShown).take(MAX_PIECES).toArray();
   const tableRows = text.split('\n').filter((line) => line.includes('\t'));
-  const listItems = all.filter((element) => element instanceof HTMLLIElement).slice(-MAX_ITEMS).map(textOf);
+  const listItems = every('li').slice(-MAX_ITEMS).map(textOf);
   return {
     document: performance.timeOrigin,
     lines,
@@ -146,11 +148,11 @@ api.readPage = () => {
     records: [...tableRows, ...listItems].map(tidy),
     fields: fields.map((element) => idsOf(element)[0] ?? '').filter(Boolean),
     asksPassword: fields.some((element) => element.type === 'password'),
-    messages: said(all.filter((element) => matches(element, MESSAGES))),
+    messages: said(every(MESSAGES)),
     errors: [
-      ...said(all.filter((element) => matches(element, ERRORS))),
+      ...said(every(ERRORS)),
       ...(matches(field, ':user-invalid') ? [`${labelOf(field)}: ${field.validationMessage}`] : []),
     ],
-    red: all.length > MAX_COLOURED ? [] : said(all.filter((element) => childNodesOf(element)[0] instanceof Text && isRed(element))),
+    red: isSmall ? said(every('*').filter((element) => childNodesOf(element)[0] instanceof Text && isRed(element))) : [],
   };
 };
