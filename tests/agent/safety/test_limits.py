@@ -8,8 +8,8 @@ from handrail.testing import Act, Emulator, Say
 from handrail_drivers.actions import Click, Scroll, Type
 from support.shop import ADD, FIELD, NOTHING, PAGE, PAY
 
-CLOCK = """<p id=clock style='left: 700px; top: 20px'></p>
-<script>setInterval(() => clock.textContent = Date.now(), 20)</script>"""
+CLOCK = """<p id=clock style='left: 700px; top: 20px'>0000</p>
+<script>setInterval(() => clock.textContent = String(Date.now()).slice(-4), 20)</script>"""
 
 
 async def test_the_step_limit_stops_before_the_next_request(run, shop):
