@@ -21,7 +21,8 @@ def look_up() -> str:
 
 def held_by_the_runtime():
     gc.collect()
-    ours = [tracemalloc.Filter(True, "*/handrail*/*"), tracemalloc.Filter(False, "*/testing/*")]
+    ours = [tracemalloc.Filter(True, path) for path in ("*/agent/handrail/*", "*/drivers/handrail_drivers/*")]
+    ours.append(tracemalloc.Filter(False, "*/agent/handrail/testing/*"))
     return sum(stat.size for stat in tracemalloc.take_snapshot().filter_traces(ours).statistics("filename"))
 
 
