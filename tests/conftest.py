@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,9 @@ from support.site import Site
 
 settings.register_profile("handrail", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("handrail")
+
+# A shell starts a background job with SIGINT ignored. The processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")
