@@ -27,7 +27,11 @@ async def test_a_person_with_the_password_can_take_over(tmp_path):
                 await page.fill("#noVNC_password_input", password)
                 await page.keyboard.press("Enter")
                 await page.wait_for_selector(outcome)
+            # The page says that it is connected while its own splash still covers the screen.
+            await page.locator("#noVNC_container canvas").click(trial=True)
+            await page.wait_for_selector("#noVNC_transition", state="hidden")
             await page.mouse.click(*TEXT_BOX)
+            await desktop.settle()
             await page.keyboard.type("mine")
             await page.keyboard.press("F2")
             assert await eventually(lambda: (tmp_path / "text").exists() and (tmp_path / "text").read_text() == "mine")
