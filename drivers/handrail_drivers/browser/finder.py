@@ -22,7 +22,7 @@ from handrail_drivers.targets import Target
 from handrail_sandbox.proxy import VERDICT_HEADER
 
 MAX_DIALOGS = 5
-_LISTS = ("lines", "messages", "errors", "red", "gone", "records", "fields")
+_LISTS = ("messages", "errors", "red", "gone", "fields")
 
 
 class PageFinder:
@@ -56,8 +56,12 @@ class PageFinder:
             frames = [] if tab.navigating else [await world.call("readPage") for world in await worlds(tab)]
         except UnavailableError:
             frames = []
+        lines = [line for frame in frames for line in frame["text"].split("\n") if line.strip()]
+        rows = [line[1:] for line in lines if line[0] == "\t"]
         return Reading(
             location=tab.url,
+            lines=tuple(line.removeprefix("\t") for line in lines),
+            records=(*rows, *(item for frame in frames for item in frame["items"])),
             document=sum(frame["document"] for frame in frames),
             asks_password=any(frame["asksPassword"] for frame in frames),
             is_posted=tab.came_by_post,
@@ -155,13 +159,9 @@ async def _reveal_closed_roots(everywhere: list[World]) -> bool:
         neighbours = [world for world in everywhere if world.session is session]
         tree = await neighbours[0].send("DOM.getDocument", depth=-1, pierce=True)
         await neighbours[0].send("DOM.disable")
-        reveals += [_reveal(world, root) for root in _closed_roots(tree["root"]) for world in neighbours]
+        reveals += [world.reveal(backendNodeId=root) for root in _closed_roots(tree["root"]) for world in neighbours]
     await asyncio.gather(*reveals, return_exceptions=True)  # a root resolves only in its own frame
     return bool(reveals)
-
-
-async def _reveal(world: World, root: int) -> None:
-    await (await world.node(backendNodeId=root)).call("revealRoot")
 
 
 def _closed_roots(tree: Json) -> Iterator[int]:

@@ -60,6 +60,10 @@ class World:
         found = await self.send("DOM.resolveNode", executionContextId=self.context_id, objectGroup=GROUP, **which)
         return Node(self, found["object"]["objectId"])
 
+    async def reveal(self, **which: int) -> None:
+        """Let this world see into the closed shadow roots around a node that Chromium has named."""
+        await (await self.node(**which)).call("revealRoot")
+
     def in_page(self, rect: list[float]) -> list[float]:
         left, top, scale = self.placement
         return [left + rect[0] * scale, top + rect[1] * scale, rect[2] * scale, rect[3] * scale]

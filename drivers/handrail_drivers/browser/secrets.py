@@ -93,7 +93,7 @@ class Secrets:
         for search in found:
             if count := min(search["resultCount"], MAX_HIDDEN_ECHOES):
                 nodes = await send("DOM.getSearchResults", searchId=search["searchId"], fromIndex=0, toIndex=count)
-                reveals = [_reveal_root(world, node) for world in neighbours for node in nodes["nodeIds"]]
+                reveals = [world.reveal(nodeId=node) for world in neighbours for node in nodes["nodeIds"]]
                 await asyncio.gather(*reveals, return_exceptions=True)  # A node resolves only in its own frame.
         neighbours[0].tab.events.spawn(send("DOM.disable"))
 
@@ -113,7 +113,3 @@ class Secrets:
             raise ActionError("The page could not be checked for secrets. Take a screenshot and try again.") from None
         if any(found) and (copies or isinstance(action, Drag)):
             raise ActionError("The selection holds a secret, which cannot be copied or dragged. Click elsewhere first.")
-
-
-async def _reveal_root(world: World, node_id: int) -> None:
-    await (await world.node(nodeId=node_id)).call("revealRoot")

@@ -1,9 +1,10 @@
 // The role and the names of a control, and which controls an input would activate.
 
 const BUTTONS = 'button, input:is([type=submit i], [type=button i], [type=reset i], [type=image i])';
-const ROLES = 'button link menuitem menuitemcheckbox menuitemradio option tab checkbox radio switch treeitem';
-const PRESSABLE = `${BUTTONS}, a[href], area[href], summary, option, input:is([type=checkbox i], [type=radio i], [type=file i]), ${
-  ROLES.split(' ').map((role) => `[role~=${role} i]`)}`;
+// The bare [role] comes first, so that most elements are ruled out by one test.
+const withRole = (roles) => `[role]:is(${roles.split(' ').map((role) => `[role~=${role} i]`)})`;
+const ROLES = withRole('button link menuitem menuitemcheckbox menuitemradio option tab checkbox radio switch treeitem');
+const PRESSABLE = `${BUTTONS}, a[href], area[href], summary, option, input:is([type=checkbox i], [type=radio i], [type=file i]), ${ROLES}`;
 const CONTROLS = `${PRESSABLE}, label, input, select, textarea`;
 const INPUT_ROLES = { checkbox: 'checkbox', radio: 'radio', range: 'slider', number: 'spinbutton', search: 'searchbox', file: 'button', color: 'button' };
 const TAG_ROLES = { a: 'link', area: 'link', summary: 'button', textarea: 'textbox', img: 'img', body: 'document', html: 'document' };
@@ -163,7 +164,6 @@ api.describeLeaf = (_, point, how) => {
   return matches(element, 'button, input, select, textarea, a, label, td, li, img, svg *') ? api.describe(element, how) : null;
 };
 
-api.accessKeyNames = (_, keys) => allRoots()
-  .flatMap((root) => [...root.querySelectorAll('[accesskey]')])
+api.accessKeyNames = (_, keys) => everyMatch('[accesskey]')
   .filter((element) => keys.some((key) => attribute(element, 'accesskey').toLowerCase().split(/\s+/).includes(key.toLowerCase())))
   .flatMap(clickedNames);

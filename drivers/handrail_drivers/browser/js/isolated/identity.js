@@ -1,9 +1,9 @@
 // What a control is, in terms that hold when the page is laid out anew, and finding it again by them.
 
-const FIELD_ROLES = '[role~=textbox i], [role~=searchbox i], [role~=combobox i], [role~=spinbutton i]';
+const FIELD_ROLES = withRole('textbox searchbox combobox spinbutton');
 const FINDABLE = `${PRESSABLE}, input, select, textarea, [contenteditable]:not([contenteditable=false i]), ${FIELD_ROLES}`;
-const TOGGLES = 'input:is([type=checkbox i], [type=radio i]), [role~=checkbox i], [role~=radio i], [role~=switch i]';
-const ROWS = 'tr, li, article, [role~=row i], [role~=listitem i]';
+const TOGGLES = `input:is([type=checkbox i], [type=radio i]), ${withRole('checkbox radio switch')}`;
+const ROWS = `tr, li, article, ${withRole('row listitem')}`;
 const MAX_PIECES = 40;
 const MAX_TWINS = 30; // Enough to tell what sets a control apart. Replay looks at them all.
 const MAX_LABEL = 200;
@@ -13,7 +13,6 @@ const ANY_TEXT = '\ufffc';
 const wildcardOf = (wanted) => new RegExp(`^${wanted.split(ANY_TEXT).map((part) => part.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('.*')}$`);
 const reads = (text, wanted) => (wanted.includes(ANY_TEXT) ? wildcardOf(wanted).test(plain(text)) : plain(text) === wanted);
 const textOf = getter(Node, 'textContent');
-const everyMatch = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 const hasSize = (element) => isShown(element) && rectOf(element)[2] > 1 && rectOf(element)[3] > 1;
 
 function kindOf(element) {
@@ -72,8 +71,12 @@ function namesakes({ role, name, id, code }, kinds, most = Infinity) {
   const holdsText = (element) => textOf(element).length <= 4 * MAX_LABEL && !holdsControls(element)
     && (!textOf(element).trim() || hintsOf(element).some(Boolean) || squeezed(textOf(element)).includes(squeezed(name).split(ANY_TEXT)[0].slice(0, 3)));
   const isOther = role === 'text';
-  const found = everyMatch(isOther ? 'body *, :host *' : FINDABLE).values().filter((element) =>
-    (!id || idsOf(element).includes(id))
+  // Long pages are mostly links, so these are left out at once where they cannot be meant.
+  const mayBeLink = role ? role === 'link' : !kinds.length || kinds.includes('press');
+  const candidates = `button, input, select, textarea, summary, [role], [contenteditable]${mayBeLink ? ', a, area' : ''}`;
+  const found = everyMatch(isOther ? 'body *, :host *' : candidates).values().filter((element) =>
+    (isOther || matches(element, FINDABLE))
+    && (!id || idsOf(element).includes(id))
     && (!code || plain(attribute(element, 'value')) === plain(code))
     && (!role || roleFor(element) === role)
     && (!kinds.length || kinds.includes(kindOf(element)))

@@ -92,9 +92,9 @@ api.chooseOptions = (select, wanted, byCode) => {
   return { labels: options.filter((option) => chosen.includes(option)).map((option) => tidy(option.label)) };
 };
 
-const marked = (...words) => words.flatMap((word) => [`[class*=${word} i]`, `[id*=${word} i]`]).join();
-const MESSAGES = `[role=status], [role=alert], [aria-live], output, ${marked('success', 'message', 'toast', 'flash', 'notice', 'notif', 'alert', 'status', 'confirm')}`;
-const ERRORS = `.err, ${marked('error', 'invalid', 'danger')}`;
+const LIVE_REGIONS = '[role=status], [role=alert], [aria-live], output';
+const MESSAGE_MARKS = /success|message|toast|flash|notice|notif|alert|status|confirm/i;
+const ERROR_MARKS = /error|invalid|danger|(^|\s)err\s/i;
 const MAX_COLOURED = 4000;
 const MAX_ITEMS = 1000;
 const MAX_PASSING = 20;
@@ -125,32 +125,33 @@ function watchPassingLines() {
 }
 
 api.readPage = () => {
-  const said = (elements) => elements
+  const said = (elements) => elements.values()
     .filter((element) => textOf(element).length < 2000 && !element.querySelector('input, select, textarea') && !matches(element, FINDABLE) && isShown(element))
-    .slice(0, 50).flatMap((element) => linesOf(element.innerText));
+    .take(50).flatMap((element) => linesOf(element.innerText)).toArray();
   const isRed = (element) => {
     const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number);
     return red > 120 && red > 1.8 * Math.max(green, blue);
   };
   const field = api.innermost(null);
   const roots = allRoots();
-  const every = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const every = (selector) => everyMatch(selector, roots);
+  const live = new Set(every(LIVE_REGIONS));
+  const marked = every(`[class], [id], ${LIVE_REGIONS}`).map((element) => [element, `${attribute(element, 'class')} ${attribute(element, 'id')}`]);
+  const saidIf = (isMeant) => said(marked.filter(([element, marks]) => isMeant(marks, element)).map(([element]) => element));
   const isSmall = roots.reduce((count, root) => count + root.querySelectorAll('*').length, 0) <= MAX_COLOURED;
-  const text = api.shownText();
-  const lines = linesOf(text);
+  // One long string leaves the browser far sooner than a list of short ones. A table's rows start with a tab.
+  const text = shownText(roots).split('\n').map((line) => (line.includes('\t') ? '\t' : '') + tidy(line)).join('\n');
   const fields = every('input, select, textarea').values().filter(isShown).take(MAX_PIECES).toArray();
-  const tableRows = text.split('\n').filter((line) => line.includes('\t'));
-  const listItems = every('li').slice(-MAX_ITEMS).map(textOf);
   return {
     document: performance.timeOrigin,
-    lines,
-    gone: [...state.passing?.lines ?? []].filter((passing) => !lines.some((line) => line.includes(passing))).slice(0, MAX_PASSING),
-    records: [...tableRows, ...listItems].map(tidy),
+    text,
+    items: every('li').slice(-MAX_ITEMS).map(textOf).map(tidy),
+    gone: [...state.passing?.lines ?? []].filter((passing) => !text.includes(passing)).slice(0, MAX_PASSING),
     fields: fields.map((element) => idsOf(element)[0] ?? '').filter(Boolean),
     asksPassword: fields.some((element) => element.type === 'password'),
-    messages: said(every(MESSAGES)),
+    messages: saidIf((marks, element) => live.has(element) || MESSAGE_MARKS.test(marks)),
     errors: [
-      ...said(every(ERRORS)),
+      ...saidIf((marks) => ERROR_MARKS.test(marks)),
       ...(matches(field, ':user-invalid') ? [`${labelOf(field)}: ${field.validationMessage}`] : []),
     ],
     red: isSmall ? said(every('*').filter((element) => childNodesOf(element)[0] instanceof Text && isRed(element))) : [],

@@ -34,10 +34,18 @@ function* lineage(element) {
 function allRoots() {
   const roots = [document];
   for (const root of roots) {
-    for (const element of root.querySelectorAll('*')) if (shadowOf(element)) roots.push(shadowOf(element));
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT); // many times quicker than a NodeList
+    for (let element; (element = walker.nextNode());) {
+      if ((element.shadowRoot || state.closedRoots.size) && shadowOf(element)) roots.push(shadowOf(element));
+    }
   }
   return roots;
 }
+
+const everyMatch = (selector, roots = allRoots()) => roots.flatMap((root) => {
+  const found = root.querySelectorAll(selector);
+  return Array.from({ length: found.length }, (_, index) => found[index]); // its iterator is the slow way
+});
 
 // The element at a point or with the focus, as deep as open shadow roots go. The driver opens closed ones.
 api.innermost = (self, point) => {
@@ -67,8 +75,8 @@ api.placement = (frame) => {
 };
 
 // innerText leaves out shadow roots, so those parts of the page are walked by hand.
-api.shownText = () => {
-  const walked = new Set(allRoots().slice(1).flatMap((root) => [root.host, ...root.querySelectorAll('slot')].flatMap((element) => [...lineage(element)])));
+function shownText(roots) {
+  const walked = new Set(roots.slice(1).flatMap((root) => [root.host, ...root.querySelectorAll('slot')].flatMap((element) => [...lineage(element)])));
   const read = (node) => {
     if (node instanceof Text) return node.data.replace(/\s+/g, ' ');
     if (!(node instanceof Element) || !isShown(node)) return '';
@@ -76,7 +84,8 @@ api.shownText = () => {
     return /^(inline|contents)/.test(getComputedStyle(node).display) ? text : `\n${text}\n`;
   };
   return read(document.body ?? document.documentElement).trim();
-};
+}
+api.shownText = () => shownText(allRoots());
 
 api.saveDocument = () => Object.assign(document.createElement('a'), { href: location.href, download: '' }).click();
 
