@@ -9,7 +9,7 @@ def _join(folder: str, *names: str) -> str:
 
 
 _TRACKER_KEY = "Symbol.for('handrail')"
-_TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion", "settle")
+_TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion", "handoffs", "settle")
 
 TRACKER = f"window[{_TRACKER_KEY}] ? window[{_TRACKER_KEY}].adopt() : (() => {{ 'use strict';\n{_TRACKER}\n}})()"
 """Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""

@@ -1,5 +1,6 @@
 import asyncio
 import io
+import threading
 import time
 
 import pytest
@@ -136,6 +137,42 @@ async def test_a_tween_on_a_ticker_that_was_already_running_is_awaited(visit):
     ticker = """let start; (function tick() { requestAnimationFrame(tick);
         if (start) lamp.style.opacity = Date.now() - start < 400 ? Math.random() : (start = 0, done(), 1) })()"""
     browser = await visit(page("start = Date.now()", ticker))
+    await browser.click(50, 50)
+    assert await is_lit(browser)
+
+
+QUEUES = {
+    "interval": "setInterval(() => job && get('/soon').then(done), 300)",
+    "sleeping loop": "(async () => { for (;;) { await sleep(200); if (job) setTimeout(done, 150) } })()",
+    "redrawing loop": "setInterval(() => lamp.style.background = job ? 'rgb(0,200,0)' : '#c00', 200)",
+}
+
+
+@pytest.mark.parametrize("loop", QUEUES.values(), ids=QUEUES)
+async def test_a_job_that_a_click_only_queues_is_awaited(visit, loop):
+    browser = await visit(page("job = true", f"let job; {loop}"))
+    await browser.click(50, 50)
+    assert await is_lit(browser)
+
+
+@pytest.mark.parametrize(("on_click", "wrote"), [("job = true", True), ("", False)])
+async def test_a_queued_write_is_the_clicks_and_a_heartbeat_is_not(visit, site, on_click, wrote):
+    site.page("ok", "/beat")
+    loop = """let job, beats = 0; const post = path => fetch(path, {method: 'POST'});
+        setInterval(() => { post('/beat').then(() => beats++); if (job) job = !post('/soon') }, 100)"""
+    browser = await visit(page(on_click, loop))
+    await browser.page.wait_for_function("beats > 3")
+    assert (await browser.click(50, 50)).wrote == wrote
+    assert await browser.told() == ""
+
+
+@pytest.mark.parametrize("meanwhile", ["", "go.textContent = 'Saving…'"])
+async def test_a_push_that_answers_a_write_is_awaited(visit, site, meanwhile):
+    posted = threading.Event()
+    site.page(lambda request: posted.set() or "queued", "/jobs")
+    site.page(lambda request: (posted.wait(20) and time.sleep(0.3)) or "news", "/subscribe")
+    listen = "get('/subscribe').then(() => { go.textContent = 'Go'; lamp.style.transition = '.2s step-end'; done() })"
+    browser = await visit(page(f"{meanwhile}; fetch('/jobs', {{method: 'POST'}})", listen))
     await browser.click(50, 50)
     assert await is_lit(browser)
 

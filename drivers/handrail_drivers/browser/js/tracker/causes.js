@@ -102,8 +102,9 @@ function beginRound(kind, streak, delay, patience, of = cause()) {
   streak.last = now() + delay;
   const isOver = streak.rounds > 0 && streak.last - streak.first > (of.load ? LOAD_LOOP_LIMIT : LOOP_LIMIT);
   streak.isOver = isOver;
-  if (isOver && !of.load) loopDroppedFor = Math.max(loopDroppedFor, of.born);
-  return isOver || delay > TIMER_LIMIT ? begin(kind, 0, asBackground(of), { delay }) : begin(kind, patience, of, { delay });
+  if (isOver && !of.load && !of.isBorrowed) loopDroppedFor = Math.max(loopDroppedFor, of.born);
+  const details = { delay, isLoop: streak.rounds > 0 };
+  return isOver || delay > TIMER_LIMIT ? begin(kind, 0, asBackground(of), details) : begin(kind, patience, of, details);
 }
 
 // A proxy keeps the name, the length and the "[native code]" of what it wraps.

@@ -35,6 +35,7 @@ function isRestless(element) {
 function noteChange(element) {
   const history = historyOf(element);
   const isOwn = !current || current.load || current.sites === unknownSites || now() - current.born > LOOP_LIMIT;
+  if (!isRestless(element) || !(isOwn || current.isBorrowed)) noteAnswer(element);
   if (!isRestless(element)) {
     if (current) current.changedAt = now();
     onChange();
@@ -61,6 +62,7 @@ const observer = new MutationObserver((records) => {
 
 function onScroll(event) {
   stir();
+  noteAnswer(document.documentElement);
   noteMotion(event.target, 3000);
 }
 const onScrollEnd = () => end(motion);

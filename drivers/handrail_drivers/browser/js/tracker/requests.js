@@ -11,12 +11,14 @@ const MAX_ROUNDS = 8;
 // The driver sees every request other than a GET, but not what caused it.
 const writers = new Map(); // address: the birth of the youngest cause that has written there since the last report
 
+let polledAt = 0;
+
 function absolute(address) {
   try { return new URL(address, document.baseURI).href.split('#')[0]; } catch { return ''; }
 }
 
-function noteWrite(url) {
-  const born = Math.max(writers.get(url) ?? 0, cause().born);
+function noteWrite(url, of = cause()) {
+  const born = Math.max(writers.get(url) ?? 0, of.born);
   writers.delete(url);
   writers.set(url, born);
   if (writers.size > 100) writers.delete(writers.keys().next().value);
@@ -30,10 +32,14 @@ function looksUnfinished() {
 
 function beginRequest(method, address, isKeptAlive = false) {
   const url = absolute(address);
-  const of = cause();
-  if (!/^(GET|HEAD)$/i.test(method)) noteWrite(url);
   const key = url.slice(0, 300).replace(/\d{6,}/g, ''); // Long numbers are timestamps that defeat a cache.
-  const streak = streakOf(of, key, 2500);
+  const streak = streakOf(cause(), key, 2500);
+  const of = cause().isBorrowed && streak.rounds > 1 ? asBackground(cause()) : cause(); // The loop asks for this anyway.
+  if (streak.rounds) polledAt = now();
+  if (!/^(GET|HEAD)$/i.test(method)) {
+    noteWrite(url, of);
+    if (press && of.born >= press.cause.born && !isKeptAlive) press.wrote = key;
+  }
   // The same request again is a retry, a next step or a long poll. The first two take about as long as before.
   let patience = streak.rounds ? 2 * streak.took + 500 : Infinity;
   const isNamedPoll = POLL_NAME.test(key);

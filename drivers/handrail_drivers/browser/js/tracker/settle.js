@@ -21,7 +21,6 @@ for (const type of [HTMLFormElement, HTMLInputElement, HTMLSelectElement, HTMLTe
   });
 }
 
-
 if (window.navigation) listen(navigation, 'navigate', (event) => { if (event.downloadRequest !== null) downloadAt = now(); });
 
 let adopted = null;
@@ -111,6 +110,7 @@ async function settle({ since, changesSince, need, drawn, limit, longPolls }) {
     const isSlowData = (item) => item.mayExtend && isOurs(item.cause) && !longPolls.includes(item.key);
     if (until <= now() && [...work].some(isSlowData) && looksUnfinished()) until = now() + LOAD_PATIENCE;
     if (until <= now() && !inField) until = now() + animating();
+    if (until <= now() && !brief && awaitHandoff(since)) continue;
     worked ||= latest >= since;
     owesFrame ||= worked || lastInput?.at >= since || stirredAt >= since;
     latest = 0;
