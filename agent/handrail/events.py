@@ -40,7 +40,7 @@ class Check(Value):
 
 
 class Happening(Value):
-    at: float = Field(default_factory=time.time)
+    at: float = Field(default_factory=time.time, ge=0, lt=1e11)
     step: int = 0
     """The model turn that it belongs to; 0 before the first. The journal fills it in."""
 
@@ -139,10 +139,15 @@ class ActionStarted(Happening):
     """The screen just before, where targets cannot be inspected: a desktop script is cut from these."""
 
 
+def on_target(target: Target | None, *, with_role: bool = False) -> str:
+    """The words that follow an action's. A page chooses the role and it is not quoted, so a model never gets it."""
+    return f" on {f'{target.role} ' * with_role}{quote(target.name, 80)}" if target and target.name else ""
+
+
 def in_full(action: Action, target: Target | None) -> str:
     """An action and its target in words, for a person. Nothing that would be typed is left out."""
     words = f"type {quote(action.text, len(action.text))}" if isinstance(action, Type) else in_words(action)
-    return f"{words} on {target.role} {quote(target.name, 80)}" if target and target.name else words
+    return words + on_target(target, with_role=True)
 
 
 class ActionFinished(Happening):

@@ -75,7 +75,7 @@ class ModelOptions(Options):
     instructions: str = Field("", description="Text to add to the system prompt.")
     web_search: bool = Field(False, description="Let the model search the web. Not with --allow.")
     stream: bool = Field(True, description="Stream responses.")
-    request_timeout: float = Field(60, gt=0, description="Seconds before a request is given up and sent again.")
+    request_timeout: float = Field(60, gt=0, description="Seconds with no output before a request is sent again.")
     retry_waits: tuple[Annotated[float, Field(ge=0)], ...] = Field(
         (1, 3, 8, 18), description="Seconds before each further try of a failed request."
     )

@@ -13,9 +13,9 @@ import orjson
 from handrail.api import failures
 from handrail.api.items import Wire
 from handrail.api.providers import Provider, find_provider
-from handrail.api.responses import Response
+from handrail.api.responses import Response, Usage
 from handrail.api.retries import Retries
-from handrail.api.streams import ErrorEvent, FinalEvent, StreamEvent, read_events
+from handrail.api.streams import ErrorEvent, FinalEvent, ItemEvent, PartEvent, StreamEvent, read_events
 from handrail_sandbox.errors import ApiError, UsageError
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -66,22 +66,31 @@ class Client:
         await self._http.aclose()
 
     async def create(
-        self, request: Mapping[str, Any], *, stream: bool = True, on_event: Listener | None = None
+        self,
+        request: Mapping[str, Any],
+        *,
+        stream: bool = True,
+        on_event: Listener = lambda event: None,
+        on_usage: Callable[[Usage], None] = lambda usage: None,
     ) -> Response:
         """Return a whole response, `completed` or `incomplete`. A `background` request returns at once instead.
 
-        `on_event` hears the events of every try, so nothing should be acted on before this returns.
+        `on_event` hears the events of every try, so nothing should be acted on before this returns. `on_usage` hears
+        what each response used, a failed one included.
         """
         stream = stream and not request.get("background")
         body = orjson.dumps({**request, "stream": stream})
 
         async def attempt() -> Response:
-            async with self._send("POST", "responses", body, streamed=stream) as reply:
+            async with self._send("POST", "responses", body, streamed=stream) as (reply, extend):
                 if "text/event-stream" in reply.headers.get("content-type", ""):
-                    response = await _final_response(reply, on_event)
+                    response = await _final_response(reply, on_event, extend)
                 else:
                     response = Response.model_validate_json(await reply.aread())
-            if response.status not in ("completed", "incomplete") and not request.get("background"):
+            is_whole = response.status in ("completed", "incomplete")
+            if is_whole or response.usage.input_tokens:
+                on_usage(response.usage)
+            if not (is_whole or request.get("background")):
                 raise failures.from_body(response.error)
             return response
 
@@ -107,7 +116,7 @@ class Client:
 
     async def _call(self, method: str, path: str, answer: type[W], body: bytes | None = None) -> W:
         async def attempt() -> W:
-            async with self._send(method, path, body, streamed=False) as reply:
+            async with self._send(method, path, body, streamed=False) as (reply, _):
                 return answer.model_validate_json(await reply.aread())
 
         return await self._retries.attempts(first_contact=not self._has_answered)(attempt)
@@ -115,24 +124,26 @@ class Client:
     @contextlib.asynccontextmanager
     async def _send(
         self, method: str, path: str, body: bytes | None, *, streamed: bool
-    ) -> AsyncIterator[httpx.Response]:
-        """One try. The deadline covers reading the answer too, since a hung stream can still send keepalives."""
+    ) -> AsyncIterator[tuple[httpx.Response, Callable[[], None]]]:
+        """One try, and a way to extend its deadline. Reading alone does not: a hung stream still sends keepalives."""
+        deadline, clock = asyncio.timeout(self._timeout), asyncio.get_running_loop().time
         try:
-            async with asyncio.timeout(self._timeout), self._http.stream(method, path, content=body) as reply:
+            async with deadline, self._http.stream(method, path, content=body) as reply:
                 self._has_answered = True
                 if not reply.is_success:
                     await reply.aread()
                     raise failures.from_status(reply, streamed=streamed)
-                yield reply
+                yield reply, lambda: None if deadline.expired() else deadline.reschedule(clock() + self._timeout)
         except (httpx.HTTPError, TimeoutError, ValueError) as error:
             raise failures.from_transport(error, self._http.base_url) from None
 
 
-async def _final_response(reply: httpx.Response, on_event: Listener | None) -> Response:
+async def _final_response(reply: httpx.Response, on_event: Listener, extend: Callable[[], None]) -> Response:
     events = read_events(reply)
     async for event in events:
-        if on_event:
-            on_event(event)
+        on_event(event)
+        if isinstance(event, ItemEvent | PartEvent):  # the model is still writing, and a second try would be as slow
+            extend()
         if isinstance(event, ErrorEvent):
             raise failures.from_body(event.body)
         if isinstance(event, FinalEvent):

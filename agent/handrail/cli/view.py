@@ -12,7 +12,6 @@ from handrail.result import Result
 from handrail.runs.store import run_argument
 from handrail.terminal import console, one_line
 from handrail_drivers.actions import in_words
-from handrail_drivers.notes import quote
 
 
 class View:
@@ -69,9 +68,8 @@ class View:
             case events.Decided():
                 heading = Text(f"Step {event.step}", "bold").append(f"  {self._totals()}  ", "not bold dim")
                 return heading.append(one_line(event.commentary), "not bold")
-            case events.ActionStarted(target=target):
-                on = f" on {quote(target.name, 60)}" if target and target.name else ""
-                return _under(in_words(event.action) + on, "cyan")
+            case events.ActionStarted():
+                return _under(in_words(event.action) + events.on_target(event.target), "cyan")
             case events.ToolStarted():
                 return _under(f"call {event.name} with {event.arguments}", "cyan")
             case events.Observed(notes=notes) if notes:

@@ -91,8 +91,7 @@ class Digest:
         if isinstance(started, events.ToolStarted):
             self._add(started.step, rank, f"call {started.name} with {quote(started.arguments)}: {outcome}")
         elif started and not isinstance(started.action, Wait | Screenshot):
-            target = f" on {quote(started.target.name, 60)}" if started.target and started.target.name else ""
-            action = started.action
+            action, target = started.action, events.on_target(started.target)
             self._append(Entry(started.step, rank, lambda: f"{self._in_words(action)}{target}: {outcome}"))
 
     def _add(self, step: int, rank: Rank, text: str) -> None:

@@ -54,12 +54,11 @@ class Model:
             request = {**self._conversation.request(), "max_output_tokens": self._budget}
             try:
                 async with self._limits.in_time():
-                    response = await self._client.create(request, stream=self._options.stream)
+                    response = await self._client.create(request, stream=self._options.stream, on_usage=self._pay)
             except ApiError as error:
                 await self._recovery.recover(error)
             else:
                 self._recovery.accepted()
-                self._pay(response.usage)
                 return response
 
     def _pay(self, usage: Usage) -> None:

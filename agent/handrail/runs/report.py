@@ -98,12 +98,12 @@ def _add_action(step: _Step, event: events.Event) -> None:
             step.lines += [{"kind": name, "text": value} for name, value in (event.values | event.extracted).items()]
         case events.ToolStarted():
             step.say("doubtful", f"call {event.name} with {event.arguments}")
-        case events.ActionFinished(error=error):
+        case events.ActionFinished(error=error) if step.lines:
             step.lines[-1] = {
                 "kind": "failed" if error else "done",
                 "text": f"{step.lines[-1]['text']} {error}".strip(),
             }
-        case events.ToolFinished():
+        case events.ToolFinished() if step.lines:
             step.lines[-1] = {"kind": "done", "text": f"{step.lines[-1]['text']} → {event.output[:2000]}"}
 
 

@@ -1,3 +1,4 @@
+import asyncio
 import email.utils
 import json
 import time
@@ -98,6 +99,31 @@ async def test_retry_after_is_honoured(site, as_date):
     async with Client(site.url, "key", retries=QUICK) as client:
         await client.create(ASK)
     assert times[1] - times[0] >= 0.99
+
+
+async def test_an_answer_that_keeps_coming_outlasts_the_timeout():
+    async def drip(reader, writer):
+        await reader.readuntil(b"}")
+        writer.write(b"HTTP/1.0 200 OK\r\ncontent-type: text/event-stream\r\n\r\n")
+        for _ in range(25):
+            writer.write(sse({"type": "response.output_text.delta", "delta": "a"}).body.encode())
+            await asyncio.sleep(0.1)
+        writer.write(sse({"type": "response.completed", "response": DONE}).body.encode())
+        writer.close()
+
+    async with await asyncio.start_server(drip, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with Client(url, "key", timeout=2, retries=Retries(())) as client:
+            assert (await client.create(ASK)).status == "completed"
+
+
+async def test_what_a_failed_response_used_is_told_too(site):
+    answers = [{**DONE, "status": "failed", "usage": {"input_tokens": 7}}, {**DONE, "usage": {"input_tokens": 9}}]
+    site.page(lambda request: json.dumps(answers.pop(0)), "/responses")
+    async with Client(site.url, "key", retries=QUICK) as client:
+        used = []
+        await client.create(ASK, on_usage=used.append)
+    assert [usage.input_tokens for usage in used] == [7, 9]
 
 
 async def test_unknown_events_and_fields_survive_a_stream(site):
