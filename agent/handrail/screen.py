@@ -58,10 +58,10 @@ class Screen:
         if page.dialog is None:
             self._lines = set(page.lines)
         marked = {*page.messages, *page.errors}
-        lists = {name: getattr(page, name) for name in ("messages", "errors", "red")}
+        lists = {name: getattr(page, name) for name in ("messages", "errors", "red", "records")}
         lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)  # so that they fit
         new = {name: _new_lines(lines, old) for name, lines in lists.items()}
-        if any(new.values()) or page.dialog is not None:
+        if any(new.values()) or page.gone or page.dialog is not None:
             self._journal.record(events.PageRead(page=self.secrets.redact_value(page.model_copy(update=new))))
 
     async def aftermath(self, target: Target | None) -> Aftermath | None:

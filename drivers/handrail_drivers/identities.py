@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from handrail_drivers.values import Value
 
 Kind = Literal["text", "select", "toggle", "file", "press", "other"]
@@ -51,6 +49,8 @@ class Identity(Value):
     """How many other controls have its role and name, and may do something else."""
     row: tuple[str, ...] = ()
     """The texts of the table row or list item that it is in."""
+    card: tuple[str, ...] = ()
+    """Outside any row, the texts of the block around a button or link."""
     apart: tuple[str, ...] = ()
     """The texts near it that are near none of its twins."""
 
@@ -80,11 +80,13 @@ class Reading(Value):
     red: tuple[str, ...] = ()
     gone: tuple[str, ...] = ()
     """The lines that came with the last action and have left again, as a toast does."""
-    records: tuple[str, ...] = Field((), exclude=True)
-    """The lines that are rows of a table or items of a list. Only replay needs them, so no journal holds them."""
+    records: tuple[str, ...] = ()
+    """The lines that are rows of a table or items of a list."""
     asks_password: bool = False
     fields: tuple[str, ...] = ()
     """The ids of the first fields that are displayed."""
+    filled: tuple[str, ...] = ()
+    """Those of `fields` that hold typed text."""
     is_posted: bool = False
     """The document is the answer to a POST, so its address may not give it again."""
     dialog: str | None = None

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -22,7 +23,10 @@ from handrail_drivers.targets import Target
 from handrail_sandbox.proxy import VERDICT_HEADER
 
 MAX_DIALOGS = 5
-_LISTS = ("messages", "errors", "red", "gone", "fields")
+_LISTS = ("messages", "errors", "red", "gone", "fields", "filled")
+_HOUSEKEEPING = re.compile(
+    r"/(analytics|telemetry|metrics|collect|beacon|rum|heartbeat|keepalive|ping|token|refresh|csrf)/?$|^/cdn-cgi/"
+)
 
 
 class PageFinder:
@@ -129,7 +133,11 @@ class PageFinder:
         writes, host = self._writes or {}, urlsplit(self._tabs.shown.url).hostname
         forms = [request for request in writes if request.is_navigation_request()]
         own = [request for request in writes if urlsplit(request.url).hostname == host]
-        return [writes[request] for request in forms or own or writes]
+        meant = [request for request in own or writes if not _HOUSEKEEPING.search(urlsplit(request.url).path)]
+        chosen = forms or meant or own or list(writes)
+        # A write that was turned away for its token, and sent again with a new one, counts once.
+        latest = {(request.method, request.url): request for request in chosen}
+        return [writes[sent] for sent in chosen if writes[sent] != 401 or latest[sent.method, sent.url] is sent]
 
     def _on_request(self, request: pw.Request) -> None:
         is_write = request.method not in ("GET", "HEAD", "OPTIONS") and request.resource_type != "ping"

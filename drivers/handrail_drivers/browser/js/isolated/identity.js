@@ -104,6 +104,9 @@ function piecesOf(element, pieces = []) {
   return pieces;
 }
 
+// Many lists are made of plain blocks. The block around a control ends before the page's own fields, such as a search box.
+const cardOf = (element) => [...lineage(element)].slice(1, 4).findLast((node) => !matches(node, 'html, body, main') && !node.querySelector('input:not([type=hidden i]), select, textarea'));
+
 // Gives, for each of some namesakes, the texts that belong to it: its row, or the largest part of the page with no other.
 function surroundings(found) {
   const holders = new Map();
@@ -112,7 +115,8 @@ function surroundings(found) {
     const own = [...lineage(element)].filter((node) => holders.get(node) === 1);
     const region = own.find((node) => matches(node, ROWS) && piecesOf(node).length > 1) ?? own.at(-1) ?? element;
     const isWhole = region === document.documentElement;
-    return [...(isWhole ? [document.title, window.name].filter(Boolean) : []), ...piecesOf(region)];
+    const card = isWhole && cardOf(element); // The first texts of a whole page may be only its menus.
+    return [...(isWhole ? [document.title, window.name].filter(Boolean) : []), ...piecesOf(region), ...(card ? piecesOf(card) : [])];
   };
 }
 
@@ -157,6 +161,7 @@ function identify(element) {
   const around = surroundings([control, ...twins]);
   const shared = new Set(twins.flatMap(around).map(plain));
   const row = [...lineage(control)].find((node) => matches(node, ROWS) && piecesOf(node).length > 1);
+  const card = !row && /press|other/.test(kind) && cardOf(control);
   remember(control, kind);
   watchPassingLines();
   return {
@@ -165,6 +170,7 @@ function identify(element) {
     clickable: kind === 'other' && (getComputedStyle(element).cursor === 'pointer' || [...lineage(element)].slice(0, 3).some((node) => attribute(node, 'onclick'))),
     twins: twins.length,
     row: row ? piecesOf(row) : [],
+    card: card ? piecesOf(card) : [],
     apart: twins.length ? around(control).filter((piece) => !shared.has(plain(piece))) : [],
   };
 }

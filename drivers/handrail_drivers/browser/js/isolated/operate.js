@@ -148,6 +148,7 @@ api.readPage = () => {
     items: every('li').slice(-MAX_ITEMS).map(textOf).map(tidy),
     gone: [...state.passing?.lines ?? []].filter((passing) => !text.includes(passing)).slice(0, MAX_PASSING),
     fields: fields.map((element) => idsOf(element)[0] ?? '').filter(Boolean),
+    filled: fields.filter((element) => entryOf(element) && element.value).map((element) => idsOf(element)[0] ?? '').filter(Boolean),
     asksPassword: fields.some((element) => element.type === 'password'),
     messages: saidIf((marks, element) => live.has(element) || MESSAGE_MARKS.test(marks)),
     errors: [
