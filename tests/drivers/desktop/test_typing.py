@@ -43,6 +43,15 @@ async def test_tk_gets_exact_text(tmp_path):
         assert await panel_text(desktop, tmp_path) == text
 
 
+async def test_qt_gets_exact_text_and_is_seen_to_settle(tmp_path):
+    (path := tmp_path / "text").touch()
+    async with Desktop(["featherpad", path], share=tmp_path) as desktop:
+        await desktop.type(text := f"{cjk(0)}\n{MIXED.strip()}\n")
+        await desktop.keypress("ctrl+s")
+        assert path.read_text() == text
+        assert "busy" not in [note.kind for note in (await desktop.observe()).notes]
+
+
 async def test_xterm_gets_exact_text(tmp_path):
     async with Desktop(["xterm", "-e", f"cat > {tmp_path}/text"], share=tmp_path) as desktop:
         await desktop.type(text := f"{MIXED}\n\t{cjk(0)}\n")

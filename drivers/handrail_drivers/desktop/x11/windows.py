@@ -8,6 +8,8 @@ from handrail_drivers.desktop.x11.ping import Pinger
 
 REARRANGING = (xproto.MapNotifyEvent, xproto.UnmapNotifyEvent, xproto.ConfigureNotifyEvent)
 TO_WINDOW_MANAGER = xproto.EventMask.SubstructureNotify | xproto.EventMask.SubstructureRedirect
+ROOT_EVENTS = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
+"""GTK answers a ping to those who listen for the first, and Qt to those who listen for the second."""
 SMALLEST_WINDOW = 16
 """Toolkits keep tiny windows for their own use."""
 FROM_A_PAGER = 2
@@ -17,7 +19,7 @@ MENUS = ("POPUP_MENU", "DROPDOWN_MENU")
 class X11Windows:
     def __init__(self, x: Connection) -> None:
         self._x = x
-        x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
+        x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [ROOT_EVENTS])
         self._rearranged = False
         self._pinger = Pinger(x)
         self._known = set(self.shown())
