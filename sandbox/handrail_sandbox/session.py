@@ -12,11 +12,9 @@ from handrail_sandbox.children import Child, Command
 from handrail_sandbox.confinement import USER, Confinement, check_confinement
 from handrail_sandbox.display import Display, private_display
 from handrail_sandbox.environment import child_environment
+from handrail_sandbox.home import furnish
 from handrail_sandbox.programs import find_program, inspect_program, is_python, within
 from handrail_sandbox.tools import SYSTEM_PATH, require
-
-SETTINGS = Path(__file__).with_name("settings")
-"""What a new home has in `.config`."""
 
 # What would lead an unconfined program back to the user's own session.
 USER_SESSION = ("XDG_", "WAYLAND_", "DBUS_", "SESSION_MANAGER", "LC_", "XMODIFIERS", "GTK_IM_", "QT_IM_", "HANDRAIL_")
@@ -44,12 +42,10 @@ class Session:
         self.display = display
         self.policy = policy
         self._folder, self._stack = folder, stack
-        self._home = folder / "home"
-        shutil.copytree(SETTINGS, self._home / ".config", copy_function=shutil.copyfile)
-        for name in (".run", ".tmp"):
-            (self._home / name).mkdir(0o700)
+        self.home = folder / "home"
+        furnish(self.home, (*policy.shares, self.home)[0])
         shares = tuple(sorted({*policy.shares, *map(Path.resolve, policy.shares)}))  # a link and where it leads
-        self._confinement = Confinement(display, self._home, shares, policy.network) if policy.confine else None
+        self._confinement = Confinement(display, self.home, shares, policy.network) if policy.confine else None
 
     def start_window_manager(self) -> Child:
         # Openbox would read the whole table of compose sequences again at each change of the keymap.
@@ -58,8 +54,7 @@ class Session:
     def start(self, name: str, words: Sequence[str], **environment: str) -> Child:
         """Run a program on this desktop until the desktop closes."""
         path = find_program(words[0])
-        environment |= {"HOME": str(self._home), "XDG_RUNTIME_DIR": str(self._home / ".run")}
-        environment |= {"XENVIRONMENT": str(self._home / ".config" / "Xresources")}
+        environment |= {"HOME": str(self.home), "XDG_RUNTIME_DIR": str(self.home / ".run")}
         environment |= TOOLKITS | self.display.environment
         if confinement := self._confinement:
             program = inspect_program(path, confinement.shares)
@@ -69,12 +64,12 @@ class Session:
             shell = shutil.which("bash", path=SYSTEM_PATH) or "/bin/sh"
             environment |= {"PATH": search_path, "USER": USER, "LOGNAME": USER, "SHELL": shell}
             # File dialogs open here, so it had better be a place where files are kept.
-            directory = Path.cwd() if within(Path.cwd(), confinement.shares) else (*self.policy.shares, self._home)[0]
+            directory = Path.cwd() if within(Path.cwd(), confinement.shares) else (*self.policy.shares, self.home)[0]
             arguments = confinement.wrap([str(program.path), *words[1:]], directory, installation)
             command = Command(arguments, environment, fenced=confinement.network)
         else:
             ours = {key: value for key, value in child_environment().items() if not key.startswith(USER_SESSION)}
-            command = Command([str(path), *words[1:]], ours | environment | {"TMPDIR": str(self._home / ".tmp")})
+            command = Command([str(path), *words[1:]], ours | environment | {"TMPDIR": str(self.home / ".tmp")})
         child = Child(name, command, self._folder)
         self._stack.callback(child.stop)
         return child

@@ -130,6 +130,13 @@ async def test_a_script_outside_the_system_starts_without_showing_its_neighbours
         assert (await desktop.observe()).location == "['start']"
 
 
+async def test_a_file_saved_in_the_throwaway_home_is_named_once():
+    async with Desktop("xterm -e sh") as desktop:
+        await desktop.type("touch ~/.settings ~/report.txt\n")
+        assert [note.data for note in (await desktop.observe()).notes] == [("report.txt",)]
+        assert not (await desktop.observe()).notes
+
+
 async def test_a_file_that_is_not_shared_is_named_with_the_flag(tmp_path):
     (tmp_path / "app.py").touch()
     with pytest.raises(DriverError, match=r"cannot see .*app\.py.*--share"):

@@ -45,8 +45,21 @@ class Activity:
     def has_background(self) -> bool:
         return bool(self._background)
 
+    def application(self) -> set[int]:
+        """Its processes, as they are now."""
+        if not (roots := self._roots()):
+            return set()
+        # A process keeps the parent that it was first seen with, so it stays in the tree when that parent exits.
+        alive = all_processes()
+        self._parents |= {pid: parent_of(pid) for pid in alive - self._parents.keys()}
+        for pid in self._parents.keys() - alive:
+            adopter = self._parents.pop(pid)
+            self._parents |= {child: adopter for child, parent in self._parents.items() if parent == pid}
+        return (roots | descendants(roots, self._parents)) - {os.getpid()}
+
     def sample(self) -> None:
-        used = {pid: seconds for pid in self._processes() if (seconds := _processor_time(pid)) is not None}
+        processes = self.application() | self._helpers
+        used = {pid: seconds for pid in processes if (seconds := _processor_time(pid)) is not None}
         self._samples.append(Sample(time.monotonic(), used))
 
     def worked_within(self, seconds: float) -> bool:
@@ -80,16 +93,12 @@ class Activity:
     def _sample_before(self, moment: float) -> Sample:
         return next((sample for sample in reversed(self._samples) if sample.time <= moment), self._samples[0])
 
-    def _processes(self) -> set[int]:
-        if not (roots := self._roots()):
-            return self._helpers
-        # A process keeps the parent that it was first seen with, so it stays in the tree when that parent exits.
-        alive = all_processes()
-        self._parents |= {pid: parent_of(pid) for pid in alive - self._parents.keys()}
-        for pid in self._parents.keys() - alive:
-            adopter = self._parents.pop(pid)
-            self._parents |= {child: adopter for child, parent in self._parents.items() if parent == pid}
-        return (roots | descendants(roots, self._parents) | self._helpers) - {os.getpid()}
+
+def threads_of(pid: int) -> set[int]:
+    try:
+        return set(map(int, os.listdir(f"/proc/{pid}/task")))  # noqa: PTH208
+    except OSError:
+        return set()
 
 
 def _processor_time(pid: int) -> float | None:
@@ -102,7 +111,7 @@ def _processor_time(pid: int) -> float | None:
 def _runnable(pid: int) -> bool:
     """Whether any thread is running, waiting for a core or waiting for a disk."""
     try:
-        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+        for thread in threads_of(pid):
             stat = os.open(f"/proc/{pid}/task/{thread}/stat", os.O_RDONLY)
             try:
                 if os.read(stat, 128).rpartition(b") ")[2][:1] in (b"R", b"D"):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from handrail_drivers.notes import Note
 from handrail_sandbox.children import Child
 from handrail_sandbox.errors import DriverError
+from handrail_sandbox.home import saved_in
 from handrail_sandbox.session import Session
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Application:
         self._pause, self._tell = pause, tell
         self._child: Child | None = None
         self._hidden = session.hidden(command[1:])
+        self._doomed: set[str] = set()
         self._has_forked = self._exit_told = False
 
     def start(self) -> set[int]:
@@ -68,6 +70,7 @@ class Application:
 
     def check(self, *, for_input: bool) -> None:
         """A crash is an error at once. Quitting may have been the task, so it is one only when more input follows."""
+        self._warn_of_doomed_files()
         child = self._child
         if not child or self._windows.shown() or self._windows.main_windows() or not self._has_ended(child):
             return
@@ -82,6 +85,12 @@ class Application:
         self._await(lambda: False, server, LAST_WORDS)
         application = f"{self._child.name} was on it. {self._child.last_output()}" if self._child else ""
         return DriverError(f"{server.obituary()}{application}Start again.")
+
+    def _warn_of_doomed_files(self) -> None:
+        known, self._doomed = self._doomed, saved_in(self._session.home)
+        if new := self._doomed - known:
+            message = "{} is in the home folder, which is thrown away. Only files in a shared folder are kept."
+            self._tell(Note(kind="hint", message=message, data=(min(new),)))
 
     def _has_ended(self, child: Child) -> bool:
         if self._await(self._windows.main_windows, child, LAST_WORDS):

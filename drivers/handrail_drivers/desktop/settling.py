@@ -1,8 +1,8 @@
 """Waiting until an application has done what an action set off.
 
 The screen has settled when, for a short while, no pixel changed, no window came or went and no process worked, and
-the application then answers a ping and has no new timer about to fire. Regions and processes that never rest are
-learned and left out.
+the application then answers a ping, has no new timer about to fire and awaits no errand. Regions and processes that
+never rest are learned and left out.
 """
 
 import math
@@ -10,9 +10,10 @@ import time
 from collections.abc import Callable
 
 from handrail_drivers.desktop.activity import Activity
+from handrail_drivers.desktop.errands import MISSES, Errands
 from handrail_drivers.desktop.pixels import Cell, Pixels
 from handrail_drivers.desktop.restless import RESTLESS_CHANGES, Restless
-from handrail_drivers.desktop.timers import next_timer
+from handrail_drivers.desktop.timers import next_timer, toolkit_delays
 from handrail_drivers.desktop.windows import Windows
 from handrail_sandbox.errors import ActionError
 
@@ -26,7 +27,12 @@ PROMPT_ANSWER = 0.01
 ANIMATION_LIMIT = 2.0
 """How long pixels alone may keep a step waiting."""
 TIMER_HORIZON = 0.3
-"""How far ahead we follow a timer. Those of carets, tooltips and double clicks lie beyond."""
+"""How far ahead we follow any new timer. Those of carets, tooltips and double clicks lie beyond."""
+LONG_HORIZON = 1.1
+"""How far ahead we follow one that is not the toolkit's own. A longer timer is taken to hide a message."""
+TIMER_SLACK = 0.06
+"""By this share of its delay Qt may move a timer."""
+ERRAND_LIMIT = 3.0
 POPUP_HORIZON = 0.6
 """A GTK file chooser shows two presses of its button, 250 ms each, before it acts on Enter."""
 VALIDATION_DELAY = 0.2
@@ -43,7 +49,11 @@ class Settler:
         self._pixels, self._windows, self._activity = pixels, windows, activity
         self._pause, self._limit = pause, limit
         self._restless = Restless()
+        self._errands = Errands(activity)
         self._earlier_timer = math.inf
+        self._input_time = -math.inf
+        self._idle_delays: list[float] = []
+        """Those of long timers that we followed, and that drew nothing."""
         self._may_defer = False
         self._horizon = -math.inf
         self._drawn_late: set[Cell] = set()
@@ -63,9 +73,12 @@ class Settler:
         if self._drawn_late - self._restless.cells:
             self._patience = PATIENCE
         self._drawn_late, self._may_defer = set(), may_defer and self._windows.has_popup()
-        self._await_answer(time.monotonic() + PROMPT_ANSWER)
+        takes_pings = self._await_answer(time.monotonic() + PROMPT_ANSWER)
         if (due := self._next_timer(BRIEF_QUIET)) > 0:
             self._earlier_timer = due
+        self._errands.begin()
+        # Without a ping to wake the application, an old timer looks new.
+        self._input_time = time.monotonic() if takes_pings else -math.inf
 
     def await_validation(self) -> None:
         """A dialog checks typed text a moment later, and until then its button ignores clicks and Enter."""
@@ -101,6 +114,7 @@ class Settler:
         """False if the application was still busy at the limit."""
         deadline = time.monotonic() + self._limit
         settled = self._await_quiet(quiet, deadline) and self._follow_timers(quiet, deadline)
+        settled = settled and self._follow_errands(quiet, deadline)
         if not settled:
             self._give_up()
         self._pixels.mark()
@@ -162,10 +176,12 @@ class Settler:
         self._horizon = began + TIMER_HORIZON
         wary = self._patience > 0 and quiet >= QUIET
         self._patience -= wary
+        set_between = (self._input_time, began - quiet)
         while time.monotonic() < began + TIMER_CHAIN:
             deferring = self.may_defer()
             due = self._next_timer() if wary or deferring else self._new_timer()
-            if max(due, time.monotonic()) > (began + POPUP_HORIZON if deferring else self._horizon):
+            is_long = max(due, time.monotonic()) > (began + POPUP_HORIZON if deferring else self._horizon)
+            if is_long and not (due < began + LONG_HORIZON and self._is_effect(due, *set_between)):
                 break
             self._pixels.mark()
             self._pause(due - time.monotonic())
@@ -176,7 +192,27 @@ class Settler:
                     self._patience = PATIENCE
                 else:  # one delayed effect may start the next
                     self._horizon = time.monotonic() + TIMER_HORIZON
+            elif is_long:
+                self._idle_delays.append(due - self._input_time)
+                break
         return True
+
+    def _is_effect(self, due: float, earliest: float, latest: float) -> bool:
+        """Whether a timer is new, and has no delay that we know to be idle if it was set between these times."""
+        if due < time.monotonic() or earliest < 0 or len(self._idle_delays) >= MISSES or self._new_timer() == math.inf:
+            return False
+        idle = (*self._idle_delays, *toolkit_delays(self._windows.process()))
+        return not any(earliest + (1 - TIMER_SLACK) * d < due < latest + (1 + TIMER_SLACK) * d for d in idle)
+
+    def _follow_errands(self, quiet: float, deadline: float) -> bool:
+        limit = min(time.monotonic() + ERRAND_LIMIT, deadline - 4 * QUIET)
+        settled = True
+        while settled and (errands := self._errands.under_way(quiet / 2)) and time.monotonic() < limit:
+            while self._errands.under_way() and time.monotonic() < limit:
+                self._pause(2 * TICK)
+            settled = self._await_quiet(quiet, deadline)
+        self._errands.end(errands)
+        return settled
 
     def _new_timer(self) -> float:
         if self._earlier_timer < time.monotonic():

@@ -1,4 +1,4 @@
-"""When a sleeping program's next timer is due, read from the system call that its main thread sleeps in.
+"""What a thread waits for and when its next timer is due, read from the system call that it sleeps in.
 
 Toolkits defer effects: GTK opens a submenu after 225 ms, and LibreOffice updates its status bar after 300 ms.
 """
@@ -24,6 +24,16 @@ SLEEPS = {
     "aarch64": {22: ("milliseconds", 3), 72: ("timespec", 4), 73: ("timespec", 2), 98: ("futex", 3)},
 }.get(platform.machine(), {})
 FUTEX_OPERATION, FUTEX_WAIT_UNTIL, FUTEX_WALL_CLOCK = 0x7F, 9, 0x100
+UNKNOWN, RUNNING = -1, -2
+# nanosleep and clock_nanosleep; read, recvfrom and recvmsg; poll and ppoll
+NAPS, READS, POLLS = {
+    "x86_64": ({35, 230}, {0, 45, 47}, {7, 271}),
+    "aarch64": ({101, 115}, {63, 207, 212}, {73}),
+}.get(platform.machine(), (set(), set(), set()))
+TOOLKIT_DELAYS = {"/libgtk-": (0.4, 0.5, 0.8), "/libQt": (0.5, 0.7)}
+"""The timers that a toolkit sets by itself on input, for double clicks, tooltips and carets."""
+CARET_DELAY = 0.6
+"""In Tk and xterm."""
 
 
 def next_timer(pid: int) -> float | None:
@@ -31,17 +41,44 @@ def next_timer(pid: int) -> float | None:
 
     Most timeouts count from the start of the call, so the program must have woken just now, as it does for a ping.
     """
-    try:
-        number, *words = Path(f"/proc/{pid}/syscall").read_text().split()
-        if number == "running":
-            return None
-        if int(number) not in SLEEPS:
-            return math.inf
-        form, position = SLEEPS[int(number)]
-        arguments = [int(word, 16) for word in words]
-        return time.monotonic() + _timeout(pid, form, arguments[position], arguments[1])
-    except (OSError, ValueError, OverflowError, struct.error):
+    number, *arguments = _system_call(pid)
+    if number == RUNNING:
+        return None
+    if number not in SLEEPS:
         return math.inf
+    form, position = SLEEPS[number]
+    try:
+        return time.monotonic() + _timeout(pid, form, arguments[position], arguments[1])
+    except (OSError, OverflowError, struct.error):
+        return math.inf
+
+
+def is_sleeping(thread: int) -> bool:
+    """Whether it waits for nothing but time to pass."""
+    return _system_call(thread)[0] in NAPS
+
+
+def is_reading(thread: int) -> bool:
+    """Whether it waits for one descriptor, as a blocking client does and an event loop does not."""
+    number, *arguments = _system_call(thread)
+    return number in READS or (number in POLLS and arguments[1] == 1 and next_timer(thread) != math.inf)
+
+
+def toolkit_delays(pid: int) -> tuple[float, ...]:
+    try:
+        libraries = Path(f"/proc/{pid}/maps").read_text(errors="replace")
+    except OSError:
+        libraries = ""
+    return tuple(each for name, own in TOOLKIT_DELAYS.items() if name in libraries for each in own) or (CARET_DELAY,)
+
+
+def _system_call(thread: int) -> list[int]:
+    """Its number and arguments."""
+    try:
+        words = Path(f"/proc/{thread}/syscall").read_text().split()
+    except OSError:
+        return [UNKNOWN]
+    return [RUNNING] if words == ["running"] else [int(word, 0) for word in words] or [UNKNOWN]
 
 
 def _timeout(pid: int, form: str, value: int, operation: int) -> float:

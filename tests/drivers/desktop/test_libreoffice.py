@@ -29,7 +29,7 @@ async def test_calc_saves_what_was_typed_and_dragged(tmp_path, round_):
             KeyPress(keys=("ctrl", "d")),  # fills the selection down from its first row
             KeyPress(keys=("ctrl", "s")),
             KeyPress(keys=("ctrl", "a")),
-            Type(text=f"{path}\n"),
+            Type(text=f"{path.name}\n"),  # the dialog opens in the shared folder
         ]
         assert await run_batch(desktop, *batch) == len(batch)
         assert (await desktop.observe()).location == f"{path.name} - LibreOffice Calc"

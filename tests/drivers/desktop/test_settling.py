@@ -8,7 +8,7 @@ import pytest
 from handrail_drivers.actions import Click, KeyPress, Type
 from handrail_drivers.desktop.driver import Desktop
 from handrail_sandbox.errors import ActionError
-from support.desktop import TEXT_BOX, button, lamp, panel, panel_text, run_batch
+from support.desktop import TEXT_BOX, button, lamp, on, panel, panel_text, run_batch
 
 SLOW_WAYS = ["compute", "block", "thread", "process", "animate"]
 
@@ -47,10 +47,51 @@ async def test_an_attached_display_is_awaited_too(desktop, way, monkeypatch):
     assert (await desktop.observe()).location == "Panel"
 
 
-async def test_a_short_timer_that_the_action_set_is_followed(tmp_path):
+async def test_timers_that_the_action_set_are_followed(tmp_path):
     async with panel(tmp_path, "steady") as desktop:
-        await desktop.click(*button("soon"))
-        assert await lamp(desktop) == 1
+        for count, way in enumerate(["soon", "timer"], 1):
+            await desktop.click(*button(way))
+            assert await lamp(desktop) == count
+
+
+async def test_what_the_application_awaits_while_idle_is_awaited(tmp_path):
+    links = []
+
+    async def answer(_, writer):
+        links.append(writer)
+        if len(links) == 2:  # an early byte, as headers or TLS would be
+            writer.write(b"-")
+        if len(links) <= 2:
+            await asyncio.sleep(0.5)
+            writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1") as server, panel(tmp_path, network=True) as desktop:
+        (tmp_path / "port").write_text(str(server.sockets[0].getsockname()[1]))
+        for count, way in enumerate(["nap", "request", "download"], 1):
+            await desktop.click(*button(way))
+            assert await lamp(desktop) == count
+        # A peer that never answers is waited for once.
+        for limit in (0.3, 600):
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr("handrail_drivers.desktop.settling.ERRAND_LIMIT", limit)
+                await asyncio.wait_for(desktop.click(*button("request")), 8)
+        assert (len(links), await lamp(desktop)) == (4, 3)
+        for link in links:
+            link.close()
+
+
+async def test_a_command_that_sleeps_in_a_terminal_is_awaited():
+    async with Desktop("xterm -e sh") as desktop:
+        await desktop.type("sleep 0.5; printf '\\033]2;done\\a'\n")
+        assert (await desktop.observe()).location == "done"
+
+
+async def test_a_program_that_offers_pings_and_answers_none_is_not_waited_for(monkeypatch):
+    monkeypatch.setattr("handrail_drivers.desktop.x11.ping.FIRST_ANSWER", 0)
+    async with Desktop("xev -name mute") as desktop:
+        on(desktop, "xprop", "-name", "mute", "-f", "WM_PROTOCOLS", "32a", "-set", "WM_PROTOCOLS", "_NET_WM_PING")
+        await desktop.type("one\ntwo\n")
+        assert not (await desktop.observe()).notes
 
 
 @pytest.mark.parametrize("enter", ["typed", "pressed"])
@@ -77,7 +118,7 @@ async def test_wait_sees_a_change_that_came_while_the_model_was_thinking(desktop
     monkeypatch.setattr("handrail_drivers.desktop.base.WAIT_LIMIT", 60)
     await desktop.click(*button("later"))
     before = await lamp(desktop)
-    await asyncio.sleep(1.5)
+    await asyncio.sleep(2)
     await asyncio.wait_for(desktop.wait(), 8)
     assert await lamp(desktop) == before + 1
 

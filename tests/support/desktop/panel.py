@@ -4,6 +4,7 @@ Each button turns the lamp to its next colour in its own way. F2 writes the text
 """
 
 import itertools
+import socket
 import subprocess
 import sys
 import threading
@@ -44,6 +45,28 @@ def light_after(work):
     poll()
 
 
+def in_thread(work):
+    """Unlike `light_after`, it leaves the main thread with no timer."""
+    threading.Thread(target=lambda: (work(), root.after(0, light))).start()
+
+
+def ask():
+    link = socket.create_connection(("127.0.0.1", int((folder / "port").read_text())))
+    link.sendall(b"?")
+    return link
+
+
+def request():
+    link = ask()
+    root.tk.createfilehandler(link, tk.READABLE, lambda *_: (root.tk.deletefilehandler(link), link.close(), light()))
+
+
+def download():
+    with ask() as link:
+        while link.recv(1):
+            pass
+
+
 def dialog(*_):
     compute(0.3)
     window = tk.Toplevel(root)
@@ -72,7 +95,11 @@ BUTTONS = {
     "process": lambda: light_after(lambda: subprocess.run(["timeout", "1", "sh", "-c", "while :; do :; done"])),
     "animate": slide,
     "soon": lambda: root.after(200, light),
-    "later": lambda: root.after(1000, light),
+    "timer": lambda: root.after(950, light),
+    "later": lambda: root.after(1500, light),
+    "nap": lambda: in_thread(lambda: time.sleep(0.5)),
+    "request": request,
+    "download": lambda: in_thread(download),
     "dialog": dialog,
     "hang": lambda: time.sleep(600),
     "crash": lambda: sys.exit("the ledger is corrupt"),
@@ -95,8 +122,8 @@ if "spinner" in habits:
     spin()
 if "burner" in habits:
     subprocess.Popen(["nice", "sh", "-c", "while :; do :; done"])
-if "steady" in habits:
-    text.configure(insertofftime=0)
+if "steady" not in habits:  # a private desktop turns the blinking off
+    text.configure(insertofftime=300)
 if "objects" in habits:
     text.bind("<Return>", dialog)
 root.mainloop()
