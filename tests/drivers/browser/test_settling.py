@@ -141,7 +141,30 @@ async def test_a_tween_on_a_ticker_that_was_already_running_is_awaited(visit):
     assert await is_lit(browser)
 
 
+LONG_JOBS = {
+    "silent timer": "setTimeout(done, 1400)",
+    "announced timer": "go.textContent = 'Saving...'; await sleep(1400); go.textContent = 'Go'; done()",
+    "polled job": "let n = 0; const i = setInterval(() => (go.textContent = ++n * 10 + '%') == '100%'"
+    "&& (clearInterval(i), done()), 160)",
+}
+
+
+@pytest.mark.parametrize("script", LONG_JOBS.values(), ids=LONG_JOBS)
+async def test_a_long_job_is_awaited_while_the_click_has_no_answer(visit, script):
+    browser = await visit(page(script))
+    await browser.click(50, 50)
+    assert await is_lit(browser)
+    assert await browser.told() == ""
+
+
+async def test_a_toast_is_shown_and_not_waited_out(visit):
+    browser = await visit(page("done(); setTimeout(() => lamp.remove(), 3500)"))
+    await browser.click(50, 50)
+    assert await is_lit(browser)
+
+
 QUEUES = {
+    "quick interval": "setInterval(() => job && (job = !get('/soon').then(done)), 1)",
     "interval": "setInterval(() => job && get('/soon').then(done), 300)",
     "sleeping loop": "(async () => { for (;;) { await sleep(200); if (job) setTimeout(done, 150) } })()",
     "redrawing loop": "setInterval(() => lamp.style.background = job ? 'rgb(0,200,0)' : '#c00', 200)",

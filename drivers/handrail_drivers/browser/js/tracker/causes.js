@@ -95,14 +95,11 @@ function streakOf(of, site, gap) {
   return streak;
 }
 
-let loopDroppedFor = 0; // the birth of the latest action whose loop we stopped following
-
 // Work that is due after `delay`, unless it is one more round of a loop that has had its time.
 function beginRound(kind, streak, delay, patience, of = cause()) {
   streak.last = now() + delay;
   const isOver = streak.rounds > 0 && streak.last - streak.first > (of.load ? LOAD_LOOP_LIMIT : LOOP_LIMIT);
   streak.isOver = isOver;
-  if (isOver && !of.load && !of.isBorrowed) loopDroppedFor = Math.max(loopDroppedFor, of.born);
   const details = { delay, isLoop: streak.rounds > 0 };
   return isOver || delay > TIMER_LIMIT ? begin(kind, 0, asBackground(of), details) : begin(kind, patience, of, details);
 }

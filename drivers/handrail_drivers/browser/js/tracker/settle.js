@@ -110,7 +110,7 @@ async function settle({ since, changesSince, need, drawn, limit, longPolls }) {
     const isSlowData = (item) => item.mayExtend && isOurs(item.cause) && !longPolls.includes(item.key);
     if (until <= now() && [...work].some(isSlowData) && looksUnfinished()) until = now() + LOAD_PATIENCE;
     if (until <= now() && !inField) until = now() + animating();
-    if (until <= now() && !brief && awaitHandoff(since)) continue;
+    if (until <= now() && !brief && awaitAnswer(since)) continue;
     worked ||= latest >= since;
     owesFrame ||= worked || lastInput?.at >= since || stirredAt >= since;
     latest = 0;
@@ -141,10 +141,11 @@ const suggestionsFor = (field) => [...(field?.list?.options ?? [])]
 
 function report(since, isLast, { worked, busy }) {
   const outlasted = [...work].filter((item) => item.kind === 'request' && item.cause.born >= since);
+  const isDroppedLoop = (item) => item.cause.origin >= since && !item.cause.load && (item.isLoop || item.kind === 'request');
   const field = focusedElement();
   const result = {
     worked,
-    busy: busy || outlasted.length > 0 || loopDroppedFor >= since,
+    busy: busy || outlasted.length > 0 || [...work].some(isDroppedLoop),
     longPolls: isLast ? outlasted.filter((item) => item.cause.load && item.key).map((item) => item.key) : [],
     unrelatedWrites: [...writers.keys()].filter((url) => writers.get(url) < since),
     wrote: submitted || [...writers.values()].some((born) => born >= since),

@@ -38,6 +38,7 @@ function followCallbacks(schedule, cancel, kind, items, { repeats = false, delay
     let item = beginRound(kind, streak, delay, patience ?? Infinity, isClock ? asBackground(cause()) : cause());
     const id = apply(native, self, [function (...given) {
       streak.rounds++;
+      borrowIfEarly(item);
       resume(item, delay <= 50);
       if (repeats) items.set(id, (item = beginRound(kind, streak, delay, Infinity, item.cause)));
       else items.delete(id);
