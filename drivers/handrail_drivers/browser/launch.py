@@ -33,6 +33,7 @@ _FLAGS = [
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+_NODE_HEAP = "--max-semi-space-size=4"  # Screenshots make Node grow its young heap tenfold, and it gains no time by it.
 _INSTALL = "Install Chromium (`apt install chromium-headless-shell` or `playwright install chromium`)"
 
 
@@ -61,7 +62,7 @@ def _node_environment() -> dict[str, str]:
     environment = {name: value for name, value in get_driver_env().items() if name not in withheld}
     if _is_ours.get():
         preload = json.dumps(str(Path(__file__).with_name("js") / "forget_requests.js"), ensure_ascii=False)
-        environment["NODE_OPTIONS"] = f"{environment.get('NODE_OPTIONS', '')} --require {preload}"
+        environment["NODE_OPTIONS"] = f"{_NODE_HEAP} {environment.get('NODE_OPTIONS', '')} --require {preload}"
     return environment
 
 
