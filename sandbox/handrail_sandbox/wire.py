@@ -106,6 +106,8 @@ def end_to_end(message: h11.Request | h11.Response | h11.InformationalResponse, 
     """A message's headers, in their own spelling and order, less those that concern one connection only."""
     names = {name for name, _ in message.headers}
     local = {b"connection", b"keep-alive", b"proxy-connection", b"proxy-authorization", b"proxy-authenticate", *drop}
+    listed = b",".join(value for name, value in message.headers if name == b"connection")
+    local |= set(listed.lower().replace(b",", b" ").split()) - {b"upgrade", b"content-length", b"transfer-encoding"}
     if b"transfer-encoding" in names:  # It overrides a length, and two readers must not disagree on that.
         local.add(b"content-length")
     headers = [(name, value) for name, value in message.headers.raw_items() if name.lower() not in local]

@@ -71,11 +71,13 @@ async def bench(monkeypatch):
 async def test_a_request_and_its_reply_pass_unchanged(bench, site):
     url = site.page(Reply("made", 201, {"Set-Cookie": "a=1", "set-cookie": "b=2"}), "/a%20b")
     client = await bench.proxy(site.url)
-    reply = await client.post(url + "?q=//x@y", content=b"body", headers={"X-Own": "1", "Proxy-Connection": "x"})
+    headers = {"X-Own": "1", "Proxy-Connection": "x", "Connection": "keep-alive, X-Hop", "X-Hop": "1"}
+    reply = await client.post(url + "?q=//x@y", content=b"body", headers=headers)
     assert (reply.status_code, reply.text, reply.headers.get_list("set-cookie")) == (201, "made", ["a=1", "b=2"])
     [seen] = site.requests
     assert (seen.query, seen.body, seen.headers["x-own"]) == ("q=//x@y", b"body", "1")
     assert "proxy-connection" not in seen.headers
+    assert "x-hop" not in seen.headers
 
 
 async def test_each_request_on_one_connection_is_judged(bench, site, other_site):
