@@ -10,9 +10,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from handrail_sandbox.errors import DriverError
+
 WARDEN = Path(__file__).with_name("warden.py")
 KEPT_OUTPUT = 2_000
-STOP_TIMEOUT = 10.0
+START_TIMEOUT, STOP_TIMEOUT = 20.0, 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,7 @@ class Command:
     directory: Path | None = None
     fenced: bool = False
     """Whether abstract sockets that it did not make are closed to it."""
+    stdin: int | None = None
 
 
 class Child:
@@ -34,9 +37,10 @@ class Child:
         self._output = b""
         self._lifeline, theirs = socket.socketpair()
         fence = "fence" if command.fenced else "open"
+        source, pass_fds = ("", pass_fds) if command.stdin is None else (str(command.stdin), [*pass_fds, command.stdin])
         with theirs:
             self._warden = subprocess.Popen(
-                [sys.executable, "-ISB", str(WARDEN), str(folder), fence, *command.arguments],
+                [sys.executable, "-ISB", str(WARDEN), str(folder), fence, source, *command.arguments],
                 stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -70,7 +74,13 @@ class Child:
         """How it ended, and its last output."""
         status = self.status or 0
         how = f"was killed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
+        if status - 128 in signal.valid_signals() and status < 160:  # as shells and bubblewrap pass on a signal
+            how += f" ({signal.strsignal(status - 128)})"
         return f"{self.name} {how}. {self.last_output()}"
+
+    def failed_start(self) -> DriverError:
+        self._reader.join(1)
+        return DriverError(f"{self.name} did not start. {self.last_output()}Run `handrail doctor`.")
 
     def last_output(self) -> str:
         if self.gone:

@@ -11,15 +11,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from handrail_sandbox.children import Child, Command
-from handrail_sandbox.errors import DriverError
+from handrail_sandbox.children import START_TIMEOUT, Child, Command
 from handrail_sandbox.tools import SYSTEM_PATH, require
 
 SOCKETS = Path("/tmp/.X11-unix")
 COOKIE_KIND = b"MIT-MAGIC-COOKIE-1"
 FAMILY_LOCAL, FAMILY_WILD = 256, 65535
 NUMBERS = range(100, 30_000)
-START_TIMEOUT = 20.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +65,7 @@ def private_display(folder: Path, size: tuple[int, int], *, shared_memory: bool 
         waiting = select.poll()
         waiting.register(announcement, select.POLLIN)
         if not (waiting.poll(START_TIMEOUT * 1000) and announcement.readline()):
-            raise DriverError(f"The X server did not start. {server.last_output()}Run `handrail doctor`.")
+            raise server.failed_start()
         yield Display(number, authority, cookie, server)
 
 

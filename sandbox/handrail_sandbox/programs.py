@@ -40,6 +40,8 @@ def find_program(name: str) -> Path:
         return Path(found).absolute()
     if Path(name).is_file() and os.sep in name:
         raise DriverError(f"{name} is not executable. Run `chmod +x` on it, or put its interpreter before it.")
+    if re.match(r"\w+=", name):
+        raise DriverError(f"{name!r} is not a program. To set a variable, put `env` before it.")
     raise DriverError(f"The program {name!r} was not found. Install it, or give its full path.")
 
 

@@ -1,4 +1,4 @@
-"""Runs one command and makes sure that nothing of it outlives Handrail: `warden.py FOLDER FENCE COMMAND...`.
+"""Runs one command and makes sure that nothing of it outlives Handrail: `warden.py FOLDER FENCE INPUT COMMAND...`.
 
 Standard input is a socket to Handrail. The warden writes the command's exit status on it, and then `gone` once
 everything that the command started has ended too. When the socket closes, as it does even on SIGKILL, the warden ends
@@ -30,13 +30,13 @@ def fence_abstract_sockets() -> None:
         libc.syscall(LANDLOCK_RESTRICT_SELF, ruleset, 0)
 
 
-def launch(command: list[str], fence: bool) -> int:
+def launch(command: list[str], fence: bool, source: str) -> int:
     if pid := os.fork():
         return pid
     try:
         os.setsid()
         libc.prctl(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(int(source) if source else os.open(os.devnull, os.O_RDONLY), 0)
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         if fence:
@@ -89,14 +89,14 @@ def signal_descendants(number: int) -> None:
             os.kill(pid, number)
 
 
-def main(folder: str, fence: str, *command: str) -> None:
+def main(folder: str, fence: str, source: str, *command: str) -> None:
     # Orphans become our children, so a launcher that forks and exits hides nothing.
     libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, wakeup = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(wakeup)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    pid = launch(list(command), fence == "fence")
+    pid = launch(list(command), fence == "fence", source)
     # From here on only the command holds its output and any passed descriptor, so their end means its end.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for descriptor in {1, 2, *map(int, os.listdir("/proc/self/fd"))} - {0, signals, wakeup, nowhere}:  # noqa: PTH208

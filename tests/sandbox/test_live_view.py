@@ -5,14 +5,15 @@ import shutil
 import psutil
 from playwright.async_api import async_playwright
 
-from support.desktop import TEXT_BOX, alive, command_line, eventually, panel, panel_text
+from support.desktop import TEXT_BOX, alive, command_line, eventually, held_down, panel, panel_text
 
 
 async def test_a_person_with_the_password_can_take_over(tmp_path):
     others = set(psutil.Process().children(recursive=True))
     async with panel(tmp_path, live_view=True) as desktop:
         processes = set(psutil.Process().children(recursive=True)) - others
-        listening = [link for each in alive(processes) for link in each.net_connections() if link.status == "LISTEN"]
+        numbers = {each.pid for each in processes}  # a process that served a request may end at any moment
+        listening = [link for link in psutil.net_connections() if link.pid in numbers and link.status == "LISTEN"]
         assert {link.laddr.ip for link in listening} == {"127.0.0.1"}
         assert not any(desktop.live_view.password in " ".join(command_line(each)) for each in processes)
 
@@ -27,14 +28,14 @@ async def test_a_person_with_the_password_can_take_over(tmp_path):
                 await page.fill("#noVNC_password_input", password)
                 await page.keyboard.press("Enter")
                 await page.wait_for_selector(outcome)
-            # The page says that it is connected while its own splash still covers the screen.
-            await page.locator("#noVNC_container canvas").click(trial=True)
-            await page.wait_for_selector("#noVNC_transition", state="hidden")
-            await page.mouse.click(*TEXT_BOX)
+            # The password dialog fades out for half a second after the page has connected, and would take the click.
+            await page.wait_for_selector("#noVNC_credentials_dlg", state="hidden")
+            await page.click("#noVNC_container canvas", position=dict(zip("xy", TEXT_BOX, strict=True)))
             await desktop.settle()
             await page.keyboard.type("mine")
             await page.keyboard.press("F2")
             assert await eventually(lambda: (tmp_path / "text").exists() and (tmp_path / "text").read_text() == "mine")
+            assert await eventually(lambda: held_down(desktop) == ([], 0))
             await desktop.type(" é東")
             assert await panel_text(desktop, tmp_path) == "mine é東"
             await browser.close()

@@ -81,14 +81,14 @@ class Activity:
         shares = self._samples[-1].shares_since(self._period_start)
         self._period_start = self._samples[-1]
         working = {pid for pid, share in shares.items() if share > BACKGROUND_SHARE} if unprompted else set()
-        self._background = {pid for pid in self._background if shares.get(pid, 0) > RESTED_SHARE}
+        self._background = self._background & _unrested(shares)
         self._background |= working & self._suspects
         self._suspects = working
 
     def give_up(self) -> None:
         """Whatever is still working has been waited for long enough."""
         shares = self._samples[-1].shares_since(self._sample_before(time.monotonic() - PERIOD))
-        self._background |= {pid for pid, share in shares.items() if share > RESTED_SHARE}
+        self._background |= _unrested(shares)
 
     def _sample_before(self, moment: float) -> Sample:
         return next((sample for sample in reversed(self._samples) if sample.time <= moment), self._samples[0])
@@ -99,6 +99,11 @@ def threads_of(pid: int) -> set[int]:
         return set(map(int, os.listdir(f"/proc/{pid}/task")))  # noqa: PTH208
     except OSError:
         return set()
+
+
+def _unrested(shares: dict[int, float]) -> set[int]:
+    """On a loaded machine a process of low priority gets hardly any share, however much it wants."""
+    return {pid for pid, share in shares.items() if share > RESTED_SHARE or _runnable(pid)}
 
 
 def _processor_time(pid: int) -> float | None:

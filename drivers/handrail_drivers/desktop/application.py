@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 POLL = 0.01
 MANAGER_TIMEOUT = 30.0
 LAST_WORDS = 0.3
-"""How long a program whose windows have gone is given to exit, so that we can say why."""
+"""How long a server that has dropped us is given to exit, so that we can say why."""
+NEXT_WINDOW = 5.0
+"""How long we wait for the window after a splash screen, or after the last one has closed."""
 
 
 class Application:
@@ -34,13 +36,13 @@ class Application:
         self._child: Child | None = None
         self._hidden = session.hidden(command[1:])
         self._doomed: set[str] = set()
-        self._has_forked = self._exit_told = False
+        self._has_forked = self._exit_told = self._is_empty = False
 
     def start(self) -> set[int]:
         """Gives the processes that everything on the desktop descends from."""
         manager = self._session.start_window_manager()
         if not self._await(self._windows.managed, manager, MANAGER_TIMEOUT):
-            raise DriverError(f"The window manager did not start. {manager.last_output()}Run `handrail doctor`.")
+            raise manager.failed_start()
         child = self._child = self._session.start(f"The application {Path(self._command[0]).name}", self._command)
         if shares := tuple(map(str, self._session.policy.shares)):
             places = " or ".join(["{}"] * len(shares))
@@ -56,6 +58,7 @@ class Application:
         child, deadline = self._child, time.monotonic() + timeout
         assert child
         while self._await(self._windows.main_windows, child, deadline - time.monotonic()):
+            self._await(self._has_real_window, child, min(NEXT_WINDOW, deadline - time.monotonic()))
             settle()
             if windows := self._windows.main_windows():
                 self._has_forked = child.status is not None
@@ -68,11 +71,22 @@ class Application:
         waited = f"{child.name} opened no window in {timeout:g} s; --start-seconds allows more."
         raise self._failed_start(f"{waited} {child.last_output()}")
 
+    def await_next_window(self) -> bool:
+        """If the last window has just closed, wait for another or for the exit. Says whether one came."""
+        assert self._child
+        was_empty, self._is_empty = self._is_empty, not self._has_window()
+        if was_empty or not self._is_empty:
+            return False
+        self._is_empty = not self._await(self._has_window, self._child, NEXT_WINDOW)
+        return not self._is_empty
+
     def check(self, *, for_input: bool) -> None:
         """A crash is an error at once. Quitting may have been the task, so it is one only when more input follows."""
         self._warn_of_doomed_files()
+        self.await_next_window()
         child = self._child
-        if not child or self._windows.shown() or self._windows.main_windows() or not self._has_ended(child):
+        assert child
+        if not self._is_empty or not (child.gone if self._has_forked else child.status is not None):
             return
         if child.status or for_input:
             raise DriverError(f"{child.obituary()}Nothing is left on the desktop; start again.")
@@ -92,10 +106,11 @@ class Application:
             message = "{} is in the home folder, which is thrown away. Only files in a shared folder are kept."
             self._tell(Note(kind="hint", message=message, data=(min(new),)))
 
-    def _has_ended(self, child: Child) -> bool:
-        if self._await(self._windows.main_windows, child, LAST_WORDS):
-            return False
-        return child.gone if self._has_forked else child.status is not None
+    def _has_window(self) -> bool:
+        return bool(self._windows.shown() or self._windows.main_windows())
+
+    def _has_real_window(self) -> bool:
+        return not all(map(self._windows.may_be_splash, self._windows.main_windows()))
 
     def _await(self, condition: Callable[[], object], child: Child, timeout: float) -> bool:
         """Gives up early if the child fails. A launcher that exits with 0 and leaves a process has not failed."""

@@ -59,6 +59,10 @@ class ScreenDriver(Controls):
     def _check(self, *, for_input: bool) -> None:
         """Raise `DriverError` if the run cannot go on."""
 
+    def _await_screen(self, screen: Screen, quiet: float) -> bool:
+        """False if the application is still busy."""
+        return screen.settler.settle(quiet)
+
     def _lost(self) -> DriverError:
         """The error for a screen that has gone."""
         raise NotImplementedError
@@ -123,7 +127,7 @@ class ScreenDriver(Controls):
 
     def _settle(self, screen: Screen, before: actions.Action | None) -> Effects:
         looking = before is None or isinstance(before, actions.Wait | actions.Screenshot)
-        if not screen.settler.settle(QUIET if looking else BRIEF_QUIET) and STILL_BUSY not in self._notes:
+        if not self._await_screen(screen, QUIET if looking else BRIEF_QUIET) and STILL_BUSY not in self._notes:
             self._notes.append(STILL_BUSY)
         self._check(for_input=False)
         stops = self._note_dialog(screen) and _dialog_upsets(self._recent, before)

@@ -66,6 +66,12 @@ class Desktop(ScreenDriver):
         if self._application:
             self._application.check(for_input=for_input)
 
+    def _await_screen(self, screen: Screen, quiet: float) -> bool:
+        settled = screen.settler.settle(quiet)
+        if self._application and self._application.await_next_window():
+            return screen.settler.settle(FIRST_QUIET)
+        return settled
+
     def _lost(self) -> DriverError:
         if self._application:
             return self._application.lost_display()

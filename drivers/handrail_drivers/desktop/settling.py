@@ -113,7 +113,9 @@ class Settler:
     def settle(self, quiet: float = QUIET) -> bool:
         """False if the application was still busy at the limit."""
         deadline = time.monotonic() + self._limit
-        settled = self._await_quiet(quiet, deadline) and self._follow_timers(quiet, deadline)
+        self._await_answer(deadline)
+        input_read = time.monotonic()
+        settled = self._await_quiet(quiet, deadline) and self._follow_timers(quiet, deadline, input_read)
         settled = settled and self._follow_errands(quiet, deadline)
         if not settled:
             self._give_up()
@@ -167,7 +169,7 @@ class Settler:
         self._await(self._windows.answered, deadline)
         return prompt and not self._pixels.refresh(self._restless.cells)[1] and not self._windows.rearranged()
 
-    def _follow_timers(self, quiet: float, deadline: float) -> bool:
+    def _follow_timers(self, quiet: float, deadline: float, input_read: float) -> bool:
         """Only the earliest timer can be seen, so one that was running before the input may hide a new one.
 
         Following that too costs the step the whole horizon, so we do it only with a reason.
@@ -176,12 +178,11 @@ class Settler:
         self._horizon = began + TIMER_HORIZON
         wary = self._patience > 0 and quiet >= QUIET
         self._patience -= wary
-        set_between = (self._input_time, began - quiet)
         while time.monotonic() < began + TIMER_CHAIN:
             deferring = self.may_defer()
             due = self._next_timer() if wary or deferring else self._new_timer()
             is_long = max(due, time.monotonic()) > (began + POPUP_HORIZON if deferring else self._horizon)
-            if is_long and not (due < began + LONG_HORIZON and self._is_effect(due, *set_between)):
+            if is_long and not (due < began + LONG_HORIZON and self._is_effect(due, self._input_time, input_read)):
                 break
             self._pixels.mark()
             self._pause(due - time.monotonic())

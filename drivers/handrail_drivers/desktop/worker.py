@@ -26,7 +26,7 @@ class Abandoned(BaseException):
 class Job:
     work: Callable[[], Any]
     outcome: Future[Any] = field(default_factory=Future)
-    abandoned: bool = False
+    abandoned: threading.Event = field(default_factory=threading.Event)
 
 
 class Worker:
@@ -47,21 +47,21 @@ class Worker:
         try:
             await self._await(outcome)
         except asyncio.CancelledError:
-            job.abandoned = True
+            job.abandoned.set()
             await self._await(outcome)
             raise
         if not outcome.done():
-            job.abandoned = True
+            job.abandoned.set()
             raise DriverError(f"The screen has not answered for {STALL:.0f} s. Its server is frozen; start again.")
         return outcome.result()
 
     def pause(self, seconds: float = 0) -> None:
         """A checkpoint for jobs: it shows that they are alive, and is where they can be cancelled."""
-        if seconds > 0:
-            time.sleep(seconds)
+        assert self._job
+        abandoned = self._job.abandoned.wait(max(seconds, 0))
         self._last_checkpoint = time.monotonic()
-        if self._job and self._job.abandoned:
-            self._job.abandoned = False  # the unwinding may have to wait for the application too
+        if abandoned:
+            self._job.abandoned.clear()  # the unwinding may have to wait for the application too
             raise Abandoned
 
     def stop(self, last: Callable[[], None]) -> None:

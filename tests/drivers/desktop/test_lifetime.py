@@ -140,6 +140,8 @@ async def test_a_window_that_closes_again_at_once_was_a_splash_screen():
     [
         ({"app": "no-such-program --flag"}, "'no-such-program' was not found"),
         ({"app": "sh -c 'echo no licence >&2; exit 3'"}, r"status 3.*\n.*no licence"),
+        ({"app": "LANG=C xterm"}, "put `env` before it"),
+        ({"app": "sh -c 'kill -SEGV $$'"}, "Segmentation fault"),
         ({"app": "echo only text", "confine": False}, r"status 0.*\nonly text\n.*xterm -e"),
         ({"app": "sh -c 'echo loading; sleep 600'", "start_seconds": 1}, r"no window in 1 s.*\nloading"),
         ({"display": ":59999"}, ":59999 cannot be opened"),

@@ -8,7 +8,7 @@ import pytest
 from handrail_drivers.actions import Click, KeyPress, Type
 from handrail_drivers.desktop.driver import Desktop
 from handrail_sandbox.errors import ActionError
-from support.desktop import TEXT_BOX, button, lamp, on, panel, panel_text, run_batch
+from support.desktop import TEXT_BOX, button, lamp, light_lamp, on, panel, panel_text, run_batch
 
 SLOW_WAYS = ["compute", "block", "thread", "process", "animate"]
 
@@ -105,22 +105,36 @@ async def test_a_gtk_save_dialog_takes_a_name_and_the_next_keys_reach_the_editor
         assert (await desktop.observe()).notes[0].data == (str(tmp_path),)
 
 
-async def test_wait_returns_with_the_change_and_not_for_the_caret(desktop):
+async def test_wait_returns_with_the_change_and_not_for_the_caret(desktop, monkeypatch):
+    monkeypatch.setattr("handrail_drivers.desktop.base.WAIT_LIMIT", 60)
     await desktop.click(*TEXT_BOX)
     before = await lamp(desktop)
-    await desktop.click(*button("later"))
-    await desktop.observe()
-    await desktop.wait()
+    waiting = asyncio.create_task(desktop.wait())
+    assert not (await asyncio.wait([waiting], timeout=1))[0]
+    light_lamp(desktop)
+    await asyncio.wait_for(waiting, 30)
     assert await lamp(desktop) == before + 1
 
 
 async def test_wait_sees_a_change_that_came_while_the_model_was_thinking(desktop, monkeypatch):
     monkeypatch.setattr("handrail_drivers.desktop.base.WAIT_LIMIT", 60)
-    await desktop.click(*button("later"))
     before = await lamp(desktop)
-    await asyncio.sleep(2)
-    await asyncio.wait_for(desktop.wait(), 8)
+    light_lamp(desktop)
+    await asyncio.sleep(0.5)
+    await asyncio.wait_for(desktop.wait(), 30)
     assert await lamp(desktop) == before + 1
+
+
+async def test_the_window_that_follows_the_last_one_is_awaited(tmp_path):
+    async with panel(tmp_path, "splash") as desktop:
+        assert (await desktop.observe()).location == "Panel"
+        await desktop.click(*button("relogin"))
+        assert (await desktop.observe()).location == "Panel"
+
+
+async def test_a_window_that_shows_before_its_program_listens_is_awaited(tmp_path):
+    async with panel(tmp_path, "loading") as desktop:
+        assert await lamp(desktop) == 1
 
 
 async def test_keys_reach_a_dialog_that_is_slow_to_open(desktop, folder):

@@ -58,6 +58,7 @@ async def test_a_display_with_no_window_manager_can_be_driven(tmp_path, monkeypa
         for name, value in display.environment.items():
             monkeypatch.setenv(name, value)
         command = ["xterm", "-T", "bare", "-geometry", "200x60", "-e", f"head -n 1 > {tmp_path}/text; cat"]
+        (tmp_path / "text").touch()
         async with Desktop(display=display.name) as desktop:
             with subprocess.Popen(command) as terminal:
                 try:

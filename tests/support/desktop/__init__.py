@@ -14,6 +14,7 @@ from PIL import Image
 
 from handrail_drivers.desktop.driver import Desktop
 from handrail_drivers.desktop.x11.connection import Connection
+from handrail_drivers.desktop.x11.keyboard import KEY_PRESS, KEY_RELEASE
 
 PYTHON = "/usr/bin/python3"
 BUTTONS = [
@@ -30,11 +31,13 @@ BUTTONS = [
     "request",
     "download",
     "dialog",
+    "relogin",
     "hang",
     "crash",
     "quit",
 ]
 TEXT_BOX = (600, 400)
+F3 = 69
 
 
 def rounds(usual):
@@ -51,7 +54,7 @@ def panel(folder, *habits, **options):
 
 
 def button(name):
-    return 100, BUTTONS.index(name) * 50 + 25
+    return 100, BUTTONS.index(name) * 40 + 20
 
 
 async def picture(driver):
@@ -77,6 +80,14 @@ def on(desktop, *command, **options):
 def connected(desktop):
     cookie = Path(desktop.environment["XAUTHORITY"]).read_bytes()[-16:]
     return contextlib.closing(Connection(desktop.environment["DISPLAY"], cookie))
+
+
+def light_lamp(desktop):
+    """Behind the driver's back."""
+    with connected(desktop) as x:
+        for kind in (KEY_PRESS, KEY_RELEASE):
+            x.fake(kind, F3)
+        x.sync()
 
 
 def held_down(desktop):

@@ -1,6 +1,6 @@
 """A Tk program that fills the screen: `panel.py FOLDER [HABIT...]`. It runs under the system's Python.
 
-Each button turns the lamp to its next colour in its own way. F2 writes the text box to FOLDER/text.
+Each button turns the lamp to its next colour in its own way. So does F3. F2 writes the text box to FOLDER/text.
 """
 
 import itertools
@@ -101,13 +101,15 @@ BUTTONS = {
     "request": request,
     "download": lambda: in_thread(download),
     "dialog": dialog,
+    "relogin": lambda: (root.withdraw(), root.after(800, lambda: (light(), root.deiconify()))),
     "hang": lambda: time.sleep(600),
     "crash": lambda: sys.exit("the ledger is corrupt"),
     "quit": root.destroy,
 }
 for row, (name, command) in enumerate(BUTTONS.items()):
-    tk.Button(root, text=name, command=command).place(x=0, y=row * 50, width=200, height=50)
+    tk.Button(root, text=name, command=command).place(x=0, y=row * 40, width=200, height=40)
 root.bind("<F2>", lambda _: save("text", text.get("1.0", "end-1c")))
+root.bind("<F3>", lambda _: light())
 text.bind("<Double-Button-1>", lambda _: save("double", ""))
 
 
@@ -126,4 +128,14 @@ if "steady" not in habits:  # a private desktop turns the blinking off
     text.configure(insertofftime=300)
 if "objects" in habits:
     text.bind("<Return>", dialog)
+if "splash" in habits:
+    root.withdraw()
+    splash = tk.Toplevel(root)
+    splash.overrideredirect(True)
+    splash.geometry("300x200+490+300")
+    root.after(800, lambda: (splash.destroy(), root.deiconify()))
+if "loading" in habits:
+    root.wait_visibility()
+    time.sleep(0.8)
+    light()
 root.mainloop()

@@ -46,6 +46,14 @@ class X11Windows:
             if self._viewable(window) and not self._is(window, "SPLASH")
         ]
 
+    def may_be_splash(self, window: int) -> bool:
+        """Tk and others make one by going round the window manager. So do kiosks, but those start in the corner."""
+        try:
+            shape = self._x.core.GetGeometry(window).reply()
+        except xcffib.Error:
+            return True
+        return window not in self.shown() and shape.x > 0 and shape.y > 0
+
     def active(self) -> int:
         """The top-level window that gets the keys, or 0."""
         x = self._x
