@@ -11,7 +11,7 @@ from handrail_sandbox.errors import ActionError
 
 BURST = 64
 BULK = 1_000
-"""In a text longer than this, each piece is inserted whole but for its last character."""
+"""In a text longer than this, a field gets each piece whole but for its first and last character."""
 DEADLINE_FACTOR = 6
 
 _LINE = re.compile(r"[\t\n]|[^\t\n]+")
@@ -38,7 +38,7 @@ class Typist:
         """Tab and Enter may move the focus or leave the page, so each is a piece, with the page settled around it."""
         pattern = _LINE
         if self._done:
-            if self._text[self._done - 1] == "\n" and any(await self._tab.track("tookLineBreak")):
+            if self._text[self._done - 1] == "\n" and any(await self._tab.track("tookAsText")):
                 pattern = _LINES  # In this field Enter is just another character.
             await self._settler.catch_up("keys" if pattern is _LINE else "text")
             self._check()
@@ -55,10 +55,16 @@ class Typist:
         if await dates.enter_whole(self._tab, piece):
             self._done += len(piece)
             return
-        if len(self._text) > BULK and len(piece) > 1:
-            self._done += len(piece) - 1
-            await self._tab.send("Input.insertText", text=piece[:-1])
-            piece = piece[-1]
+        if len(self._text) > BULK and len(piece) > 2:
+            await self._press(piece[0])
+            piece = piece[1:]
+            if any(await self._tab.track("tookAsText")):  # A console or a canvas hears only keys.
+                self._done += len(piece) - 1
+                await self._tab.send("Input.insertText", text=piece[:-1])
+                piece = piece[-1]
+        await self._press(piece)
+
+    async def _press(self, piece: str) -> None:
         # Input jumps the page's queue of tasks. A page that answers a key in a task, as input masks and code boxes
         # do, would fall behind a burst, so the first two keys find out whether this is such a page.
         start, is_slow = 0, False

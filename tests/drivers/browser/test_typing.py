@@ -33,6 +33,14 @@ async def test_a_huge_text_arrives_whole(visit):
     assert await browser.read("t.value") == text
 
 
+@pytest.mark.parametrize("focus", ["", "<textarea autofocus></textarea>"], ids=["no field", "a field that is a decoy"])
+async def test_a_long_text_reaches_a_page_that_hears_only_keys(visit, focus):
+    browser = await visit(f"{focus}<script>seen = ''; onkeydown = e => (seen += e.key, false)</script>")
+    text = "echo abc; " * 101
+    await browser.type(text)
+    assert await browser.read("seen") == text
+
+
 async def test_each_line_is_sent_where_enter_sends(visit):
     send = "if (event.key == 'Enter') { (self.sent ??= []).push(this.value.length); this.value = ''; return false }"
     browser = await visit(f'<textarea autofocus onkeydown="{send}"></textarea>')

@@ -194,9 +194,9 @@ const nextChange = (limit) => new Promise((resolve) => {
 // Whether actions left something running that settling did not wait for: a long timer, a poll, a slow request.
 const hasLeftovers = (since) => [...work].some((item) => (item.cause.born || item.cause.origin) >= since && !(item.delay > 10_000));
 
-// Whether the last key was an Enter that only broke the line.
-const tookLineBreak = () => lastInput?.event.key === 'Enter' && !lastInput.event.defaultPrevented && now() - lastInput.at < 5000 && isMidEntry();
+// Whether the last key only went into a field as text. For Enter, that is a line break.
+const tookAsText = () => lastInput?.event.type === 'keydown' && !lastInput.event.defaultPrevented && now() - lastInput.at < 5000 && isMidEntry();
 
 const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
 
-Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, hasLeftovers, keptKey, tookLineBreak, restless: restlessRects }) });
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, hasLeftovers, keptKey, tookAsText, restless: restlessRects }) });
