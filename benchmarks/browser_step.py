@@ -19,6 +19,7 @@ from handrail_drivers.browser.driver import Browser
 
 ROUNDS, REPEATS = 2, 3
 PEERS = {"plain": "Playwright, no wait", "standard": "openadapt-flow standard", "fast": "openadapt-flow fast"}
+OURS = {"handrail": "Handrail", "guarded": "Handrail with a secret"}
 
 
 async def step(browser, batch):
@@ -30,9 +31,11 @@ async def step(browser, batch):
     return (await browser.observe()).frame.data
 
 
-async def handrail(url):
+async def handrail(url, *, guarded):
     times = {name: [] for name in DELAYS}
     async with Browser(url) as browser:
+        if guarded:  # every frame is then searched for it
+            browser.guard_secret("correct horse")
         for name in DELAYS:
             x, y = FIELD if name == "type" else BUTTON
             batch = [Click(x=x, y=y), *([Type(text=TEXT)] if name == "type" else [])]
@@ -62,17 +65,20 @@ def row(label, cells):
 
 def main():
     python, url = peer_python("openadapt-flow[browser]==2.4.0"), serve()
-    rounds = {contender: [] for contender in (*PEERS, "handrail")}
+    rounds = {contender: [] for contender in (*PEERS, *OURS)}
     for _ in range(ROUNDS):
         for contender, results in rounds.items():
-            results.append(peer(python, contender, url) if contender in PEERS else asyncio.run(handrail(url)))
+            if contender in PEERS:
+                results.append(peer(python, contender, url))
+            else:
+                results.append(asyncio.run(handrail(url, guarded=contender == "guarded")))
     medians = {contender: [median(results, name) for name in DELAYS] for contender, results in rounds.items()}
     row("Overhead of a step, ms", DELAYS)
     for contender, cells in medians.items():
-        row(PEERS.get(contender, "Handrail"), ["stale" if cell is None else f"{cell:.0f}" for cell in cells])
-    for contender in ("standard", "fast"):
-        pairs = zip(medians["handrail"], medians[contender], strict=True)
-        row(f"Handrail / {contender}", [f"{ours / theirs:.2f}" if ours and theirs else "-" for ours, theirs in pairs])
+        row((PEERS | OURS)[contender], ["stale" if cell is None else f"{cell:.0f}" for cell in cells])
+    for mine, contender in (("handrail", "standard"), ("handrail", "fast"), ("guarded", "fast")):
+        pairs = zip(medians[mine], medians[contender], strict=True)
+        row(f"{mine} / {contender}", [f"{ours / theirs:.2f}" if ours and theirs else "-" for ours, theirs in pairs])
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ steps: [{click: Save}, {expect: saved}]}"""
 
 
 def show(what, *cells):
-    print(f"{what:58}" + "".join(f"{cell:>12.0f}" if cell is not None else f"{'':12}" for cell in cells), flush=True)
+    print(f"{what:72}" + "".join(f"{cell:>12.0f}" if cell is not None else f"{'':12}" for cell in cells), flush=True)
 
 
 @contextlib.contextmanager
@@ -142,6 +142,22 @@ async def typing(url, folder):
         show("  on a desktop, ms", *[await median(lambda text=text: desktop.type(text), 1) for text in texts])
 
 
+async def agent_step(address, folder, thinking):
+    """From the model's reply to its next request."""
+    asked, answered = [], []
+
+    def script(request):
+        asked.append(time.perf_counter() * 1000)
+        time.sleep(thinking)
+        answered.append(time.perf_counter() * 1000)
+        return Act(BUTTON) if request.turn < 12 else Say("Done.")
+
+    with Emulator(script) as api:
+        async with Browser(address) as browser:
+            await Agent(browser, approve="routine", runs_dir=folder, **api.options).run("Save")
+    return statistics.median(map(float.__sub__, asked[1:], answered))
+
+
 async def pages(url, folder):
     figures = {}
     for rows in (1000, 10_000):
@@ -153,14 +169,8 @@ async def pages(url, folder):
                 await page.screenshot()
 
             figures.setdefault("plain Playwright", []).append(await median(plain))
-        with Emulator([*[Act(BUTTON)] * 12, Say("Done.")]) as api:
-            seen = []
-            async with Browser(address) as browser:
-                await Agent(browser, approve="routine", runs_dir=folder, on_event=seen.append, **api.options).run(
-                    "Save"
-                )
-            ends = [event.at * 1000 for event in seen if event.event == "decided"]
-            figures.setdefault("async agent", []).append(statistics.median(map(float.__sub__, ends[1:], ends)))
+        for name, thinking in {"async agent": 0, "the same, if the model takes 0.3 s": 0.3}.items():
+            figures.setdefault(name, []).append(await agent_step(address, folder, thinking))
         with sync.Browser(address) as browser:
             step = lambda browser=browser: (browser.act(BUTTON), browser.screenshot())  # noqa: E731
             figures.setdefault("sync driver", []).append(await median(lambda step=step: asyncio.to_thread(step)))
@@ -265,7 +275,7 @@ def serve(http):
 
 async def main(names):
     os.environ["MODEL_API_KEY"] = Emulator.key
-    print(f"{'':58}{'usual':>12}{'large':>12}{'floor':>12}")
+    print(f"{'':72}{'usual':>12}{'large':>12}{'floor':>12}")
     for case in (start, steps, typing, pages, desktop, report, compile, rows, runs):
         if case.__name__ in names or not names:
             with Loopback(serve) as site, tempfile.TemporaryDirectory() as folder:
