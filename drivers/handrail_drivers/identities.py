@@ -8,7 +8,7 @@ Kind = Literal["text", "select", "toggle", "file", "press", "other"]
 """How a control is operated. `press` is a button, a link or the like, and `other` is no control at all."""
 
 ANY_TEXT = "\ufffc"
-"""Stands for any text in a locator's `name` or `within`."""
+"""Stands for any text in a locator's `name`, `code` or `within`."""
 
 
 class Locator(Value):
@@ -19,7 +19,7 @@ class Locator(Value):
     id: str = ""
     """Its `name`, `id` or `data-testid` attribute."""
     code: str = ""
-    """A radio button's `value` attribute."""
+    """A radio button's `value` attribute, or a link's path and query."""
     within: str = ""
     """The whole text of a cell, heading or legend that is nearer to it than to its namesakes."""
 

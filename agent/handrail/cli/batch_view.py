@@ -6,11 +6,13 @@ from typing import NoReturn
 
 import typer
 from rich import progress
+from rich.prompt import Confirm
 
 from handrail import events
 from handrail.cli.ending import EXIT_CODES, print_json, run_async
 from handrail.rpa.batch import Batch, BatchResult
 from handrail.runs.report import REPORT
+from handrail.safety.prompt import has_terminal
 from handrail.terminal import console, one_line, printable
 
 LINES_WITHOUT_A_BAR = 20
@@ -61,6 +63,7 @@ class BatchView:
 
 
 def run_batch(batch: Batch, *, as_json: bool) -> NoReturn:
+    _ask_about_recorded_row(batch)
     view = BatchView(batch)
     try:
         result = run_async(batch.run(view))
@@ -79,6 +82,17 @@ def run_batch(batch: Batch, *, as_json: bool) -> NoReturn:
     elif result.status != "error":
         print(printable(result.text))
     raise typer.Exit(EXIT_CODES[result.status])
+
+
+def _ask_about_recorded_row(batch: Batch) -> None:
+    """Only a person knows whether it is still there: the application may have been reset since."""
+    if batch.skips_recorded or not (row := batch.recorded_row_left()):
+        return
+    said = f"The recording has already entered row {row.number}."
+    if has_terminal():
+        batch.skips_recorded = Confirm.ask(f"{said} Skip it?", default=True, console=console)
+    else:
+        console.print(f"{said} It runs again, since --skip-recorded was not given.", style="yellow", soft_wrap=True)
 
 
 def _print_places(result: BatchResult) -> None:

@@ -16,7 +16,7 @@ from handrail.rpa.crew import Crew, open_crew
 from handrail.rpa.inputs import Data, read_rows
 from handrail.rpa.job import Job
 from handrail.rpa.ledger import Ledger
-from handrail.rpa.outcomes import RUNNABLE, Halted, Outcome, Taken
+from handrail.rpa.outcomes import RUNNABLE, STATUSES, Halted, Outcome, Taken
 from handrail.rpa.results import check_outputs, results_csv, results_junit, write_output
 from handrail.rpa.rows import Row
 from handrail.rpa.script_file import load_script
@@ -25,7 +25,6 @@ from handrail.runs.journal import Journal, Listener, write_private
 from handrail_sandbox.errors import HandrailError, StorageError, UsageError
 
 GRACE_SECONDS = 3
-_STATUSES: tuple[events.RowStatus, ...] = ("done", "failed", "unknown", "pending")
 PlayRow = Callable[[Row], Awaitable[Outcome]]
 
 
@@ -86,12 +85,21 @@ class Batch:
         check_outputs(
             [job.replay.out, job.replay.junit], [path, *([Path(data)] if isinstance(data, str | Path) else [])]
         )
+        self._recorded = next((row for row in self.rows if data is not None and row.key == job.script.recorded), None)
+        self.skips_recorded = job.replay.skip_recorded
         self.left: list[Row] = []
         self.result: BatchResult | None = None
         self._crew: Crew | None = None
         self._stop: Stop | None = None
         self._stopping = asyncio.Event()
         self._bad_in_a_row = 0
+
+    def recorded_row_left(self) -> Row | None:
+        """The row of the data that the recording entered, unless a replay has dealt with it."""
+        if not self._recorded:
+            return None
+        with Ledger(self.job.agent.runs_dir) as ledger:
+            return self._recorded if ledger.entry(self._recorded.key).outcome.status in RUNNABLE else None
 
     async def run(self, on_event: Listener | None = None) -> BatchResult:
         runs_dir = self.job.agent.runs_dir
@@ -100,7 +108,7 @@ class Batch:
             self._choose_rows()
             self._journal.listeners += [on_event] if on_event else []
             task = f"Replay {self._path.name} for {len(self.left)} of the {len(self.rows)} rows of {self._table.source}"
-            self._journal.record(self.job.started(self._journal.folder.name, task))
+            self.job.record_start(self._journal, task, self._secrets)
             try:
                 await self._play_all()
             except HandrailError as error:
@@ -115,6 +123,8 @@ class Batch:
         """Untried rows go first, and then those that failed longest ago, so that bad rows cannot block the rest."""
         if self._repeats:  # with nothing to tell one run from the next, each is a new one
             self._ledger.reopen(self.rows[0].key)
+        if self._recorded and self.skips_recorded:
+            self._ledger.record(self._recorded.key, self._journal.folder.name, Outcome("done"))
         order = []
         for row in self.rows:
             entry = self._ledger.entry(row.key)
@@ -211,7 +221,7 @@ class Batch:
     def _summary(self, outcomes: list[Outcome]) -> tuple[events.Status, str]:
         counts, is_trial = Counter(outcome.status for outcome in outcomes), self.job.replay.first and self.left
         judged = [outcomes[row.number - 1] for row in self.left] if is_trial else outcomes
-        said = [f"Rows: {', '.join(f'{counts[name]} {name}' for name in _STATUSES if counts[name])}."]
+        said = [f"Rows: {', '.join(f'{counts[name]} {name}' for name in STATUSES if counts[name])}."]
         if not is_trial and (earlier := len(self.rows) - len(self.left)):
             said.append(f"{earlier} had ended in earlier runs.")
         if self._stop:

@@ -50,17 +50,15 @@ class _Screens:
         if job.kind != "browser" or not job.owns_screen:
             return make_driver(job.kind, job.driver_options)
         async with self._starting:
-            if not (process := self._living_process()):
-                shared = {
-                    name: value for name, value in job.driver_options.items() if name in handrail.Chromium.OPTIONS
-                }
-                process = self._process = await self._stack.enter_async_context(handrail.Chromium(**shared))
-        return handrail.Browser(process=process, **job.driver_options)
+            return handrail.Browser(process=await self._living_process(), **job.driver_options)
 
-    def _living_process(self) -> "handrail.Chromium | None":
-        with contextlib.suppress(DriverError):
-            return self._process if self._process and self._process.browser.is_connected() else None
-        return None
+    async def _living_process(self) -> "handrail.Chromium":
+        with contextlib.suppress(DriverError):  # `browser` raises it once the process is gone
+            if self._process and self._process.browser:
+                return self._process
+        shared = {name: value for name, value in self._job.driver_options.items() if name in handrail.Chromium.OPTIONS}
+        self._process = await self._stack.enter_async_context(handrail.Chromium(**shared))
+        return self._process
 
 
 @contextlib.asynccontextmanager

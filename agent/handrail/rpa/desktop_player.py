@@ -64,14 +64,16 @@ class DesktopPlayer(Player):
             self._earlier.append(self._filled)
             await self._send(actions.Type(text="\n"))
 
-    async def _act(self, step: steps.Step, action: actions.Action) -> None:
+    async def _act(self, step: steps.Acting, action: actions.Action) -> None:
         await self._allow(step, action)
         await self._send(action)
 
     async def _expect(self, step: steps.Expect) -> None:
         expected = step.expect
         async for is_last in tries(self._stage.timeout):
-            if not (expected.image or expected.cleared) or await self._is_met(expected, await self._frame()):
+            if not (expected.image or expected.cleared or expected.quiet) or await self._is_met(
+                expected, await self._frame()
+            ):
                 break
             if is_last:
                 raise StepFailed("The screen does not show the expected outcome. See the row's last frame.")
@@ -80,6 +82,10 @@ class DesktopPlayer(Player):
     async def _is_met(self, expected: steps.Expectation, frame: bytes) -> bool:
         if expected.cleared and not await self._was_cleared(expected.cleared, frame):
             return False
+        if expected.quiet and self._earlier:
+            first, now = patches.decode(self._earlier[0]), patches.decode(frame)
+            if await asyncio.to_thread(patches.words_on_blank, first, now):
+                return False
         found = await self._places(expected.image, frame) if expected.image else []
         if expected.cleared or not self._before:
             return bool(found) or not expected.image

@@ -101,7 +101,7 @@ class Healer:
         except UsageError as error:
             raise StepFailed(f"What the model did (run {result.run_id}) cannot be made into steps: {error}") from None
         commits, end = script.commits(), index + 1
-        if index not in commits and any(getattr(step, "commit", None) for step in repair):
+        if index not in commits and any(step.commit for step in repair):
             # The model went on to save. The script must not save again.
             end = min((later for later in commits if later > index), default=index) + 1
         missing = variables_in(script.steps[index:end]) - variables_in(repair) - script.secret_names
@@ -109,7 +109,7 @@ class Healer:
             lacks = f": it never entered {', '.join(sorted(missing))}" if repair else ""
             raise StepFailed(f"The model (run {result.run_id}) did not do the step{lacks}.")
         if end - 1 in commits:
-            repair[-1] = repair[-1].model_copy(update={"commit": True})
+            repair[-1] = repair[-1].as_commit()
         changes = {"steps": (*script.steps[:index], *repair, *script.steps[end:]), "images": script.images | images}
         repaired = script.model_copy(update=changes)
         await player.take_back(repaired, repair)

@@ -1,15 +1,17 @@
 """A script together with the options that it runs under, checked before any row runs."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from handrail import drivers, events
+from handrail import drivers
 from handrail.options import AgentOptions
 from handrail.rpa.options import ReplayOptions
 from handrail.rpa.script import Script
-from handrail.runs.bookends import stored_options
+from handrail.runs.bookends import record_start, stored_options
+from handrail.runs.journal import Journal
 from handrail.safety.approval import Approver
 from handrail.safety.secrets import Secrets
 from handrail.setup import check_driver
@@ -78,10 +80,10 @@ class Job:
         check_driver(drivers.make_driver(self.kind, self.driver_options), self.agent, secrets)
         return secrets
 
-    def started(self, run_id: str, task: str) -> events.Started:
-        options = self.screen_options
-        told = {"size": options.size, "driver": self.kind, "driver_options": stored_options(options)}
-        return events.Started.model_validate({"command": "replay", "run_id": run_id, "task": task, **told})
+    def record_start(self, journal: Journal, task: str, secrets: Secrets | None) -> None:
+        """A submitter to Temporal has no `secrets`."""
+        driver, redact = drivers.make_driver(self.kind, self.driver_options), secrets.redact_data if secrets else copy
+        record_start(journal, driver, self.replay, redact, command="replay", task=task)
 
     def for_workers(self) -> dict[str, Any]:
         """The options that travel with a job to other machines."""

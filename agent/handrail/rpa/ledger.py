@@ -83,6 +83,8 @@ class Ledger:
     def entry(self, key: str) -> Entry:
         with self._storing():
             found = self._db.execute(f"SELECT {_ENTRY} FROM rows WHERE key = ?", (key,)).fetchone()
+        if not found:
+            return Entry(Outcome("pending"), "", 0, 0)
         status, error, extracted, evidence, *rest = found
         return Entry(Outcome(status, error, orjson.loads(extracted), evidence), *rest)
 
@@ -103,8 +105,8 @@ class Ledger:
                 == 1
             )
 
-    def resolve(self, script_id: str, row: str, verdict: Literal["done", "retry"]) -> str:
-        """`row` is a key, or a number in the script's latest input. Returns the key."""
+    def resolve(self, script_id: str, row: str, verdict: Literal["done", "retry"]) -> None:
+        """`row` is a key, or a number in the script's latest input."""
         column = "number" if row.isdecimal() and len(row) < 10 else "key"
         with self._storing(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
@@ -120,7 +122,6 @@ class Ledger:
                 "UPDATE rows SET status = ?, error = '', owner = '', retries = retries + ? WHERE key = ?",
                 ("done" if verdict == "done" else "pending", verdict == "retry", key),
             )
-        return str(key)
 
     def reopen(self, key: str) -> None:
         """Let a done row run again."""

@@ -7,6 +7,7 @@ from handrail.events import RowEnded, RowStatus
 from handrail.result import Stop
 from handrail.runs.journal import Journal
 
+STATUSES: tuple[RowStatus, ...] = ("done", "failed", "unknown", "pending")
 RUNNABLE: tuple[RowStatus, ...] = ("pending", "failed")
 
 Grant = Callable[[], Awaitable[bool]]

@@ -33,6 +33,7 @@ class PagePlayer(Player):
         self._form = Form(finder)
         self._watch = Watch(finder, attempt.values, stage.timeout)
         self._in_field = False
+        self._has_just_committed = False
         self._commit_is_held = False
         """The last step was a commit, and a dialog asks about it before anything has been sent."""
 
@@ -46,22 +47,24 @@ class PagePlayer(Player):
     async def shows(self, step: steps.Step) -> bool:
         return bool(step.place and await self._matches(self._locator(step.place), _KINDS.get(step.verb, ())))
 
-    async def play(self, step: steps.Step, *, commit: bool = False) -> None:
-        if self._is_commit and isinstance(step, steps.Acting) and not isinstance(step, steps.Dialog):
+    async def play(self, step: steps.Step) -> None:
+        follows_commit, self._has_just_committed = self._has_just_committed, False
+        if follows_commit and isinstance(step, steps.Acting) and not isinstance(step, steps.Dialog):
             await self._watch.stop_if_refused(is_lost=False)  # the page after a refusal can look much like the next
-        await super().play(step, commit=commit)
+        await super().play(step)
 
     async def before_commit(self) -> None:
+        self._has_just_committed = True
         await self._watch.start(self._form.entries)
 
     async def hand_over(self) -> None:
         await self._form.read_back()
-        await super().hand_over()
+        await self._watch.start(self._form.entries)
 
-    async def take_back(self, script: Script, repair: Sequence[steps.Step]) -> None:
+    async def take_back(self, script: Script, repair: Sequence[steps.Acting]) -> None:
         await super().take_back(script, repair)
-        if any(getattr(step, "commit", None) for step in repair):
-            self._form.entries = []
+        if any(step.commit for step in repair):
+            self._form.entries, self._has_just_committed = [], True
 
     async def _objection(self) -> str:
         page = await self._finder.read()
@@ -124,13 +127,13 @@ class PagePlayer(Player):
 
     async def _click(self, step: steps.Click) -> None:
         _, control = await self._find(step)
-        self._is_commit |= control.identity.submits and step.commit is None
-        picks = control.identity.role in ("option", "menuitem", "text", "link") and not self._is_commit
+        if control.identity.submits and step.commit is None:
+            step = step.as_commit()
+        picks = control.identity.role in ("option", "menuitem", "text", "link") and not step.commit
         if self._in_field and picks:
             del self._form.entries[-1:]  # that text only searched for what is picked now
         elif self._in_field:
-            await self._finder.leave_field()
-            await self._note_writes(step, await self._stage.screen.driver.settle(before=actions.Move(x=0, y=0)))
+            await self._note_writes(step, await self._leave_field(before=actions.Move(x=0, y=0)))
             _, control = await self._find(step)
         await self._form.read_back()
         await self._activated(step, await self._press_on(step, control, step))
@@ -165,7 +168,8 @@ class PagePlayer(Player):
                 raise NoMatch(f'{step.press} would now activate "{submits}", which it did not when it was recorded.')
             await self._click(steps.Click(click=steps.Place(role="button", name=step.submits), commit=step.commit))
             return
-        self._is_commit |= bool(submits) and step.commit is None and steps.activates(step)
+        if submits and step.commit is None and steps.activates(step):
+            step = step.as_commit()
         await self._form.read_back()
         await self._allow(step, action, target)
         await self._activated(step, await self._send(action))
@@ -186,7 +190,7 @@ class PagePlayer(Player):
         answer = _ENTER if step.answer == "accept" else _ESCAPE
         is_report = self._watch.has_written or wording.praises(message)
         await self._allow(step, answer)
-        if self._commit_is_held and self._is_commit and not is_report:
+        if self._commit_is_held and step.commit and not is_report:
             self._attempt.merge_commits()
         if is_report:
             self._watch.note_dialog(" ".join(message.split()))
@@ -203,6 +207,8 @@ class PagePlayer(Player):
             self._attempt.warning = f"{step.extract} could not be extracted: it had {len(found)} matches."
 
     async def _expect(self, step: steps.Expect) -> None:
+        if self._in_field and self._form.entries and self._attempt.commits > self._attempt.confirmed:
+            await self._leave_field()  # some pages save a field then
         await self._watch.expect(step.expect)
         await self._confirm(step.expect)
 
@@ -234,7 +240,7 @@ class PagePlayer(Player):
         parts = {name: getattr(place, name).replace(steps.WILDCARD, ANY_TEXT) for name in Locator.model_fields}
         return Locator(**{name: self._render(template) for name, template in parts.items()})
 
-    async def _press_on(self, step: steps.Step, control: Control, click: steps.Click) -> Effects:
+    async def _press_on(self, step: steps.Acting, control: Control, click: steps.Click) -> Effects:
         """Under a banner that cannot be scrolled away from, the keyboard still reaches the very same control."""
         is_plain = click.button == "left" and not (click.double or click.holding) and control.identity.kind != "other"
         if point := await control.aim():
@@ -247,6 +253,11 @@ class PagePlayer(Player):
         self._in_field = False
         return await self._send(action)
 
+    async def _leave_field(self, before: actions.Action | None = None) -> Effects:
+        self._in_field = False
+        await self._finder.leave_field()
+        return await self._stage.screen.driver.settle(before=before)
+
     async def _entered(self, step: steps.Acting, entry: Entry, effects: Effects, now: Identity | None = None) -> None:
         await self._note_writes(step, effects)
         now = now or await self._form.read(entry)
@@ -256,16 +267,16 @@ class PagePlayer(Player):
 
     async def _activated(self, step: steps.Acting, effects: Effects) -> None:
         await self._note_writes(step, effects)
-        self._commit_is_held = self._is_commit and effects.interruption == "dialog" and not self._watch.has_written
+        self._commit_is_held = bool(step.commit) and effects.interruption == "dialog" and not self._watch.has_written
         if effects.interruption == "dialog":
             return
-        if self._is_commit or effects.interruption:
+        if step.commit or effects.interruption:
             self._form.entries = []
         await self._form.forget_taken()
 
     async def _note_writes(self, step: steps.Acting, effects: Effects) -> None:
         """A write that nobody marked is recorded as soon as it is seen."""
-        if effects.wrote and not self._is_commit and step.commit is None:
+        if effects.wrote and step.commit is None:
             await self._attempt.commit()
 
     def _value_kind(self, step: steps.Fill) -> str:

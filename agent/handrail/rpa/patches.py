@@ -137,6 +137,11 @@ def words(frame: Grey) -> list[Box]:
     return [box for box in _rectangles(joined) if 7 <= box.height <= 48 and 5 <= box.width <= 320]
 
 
+def words_on_blank(before: Grey, after: Grey) -> list[Box]:
+    """What has been written where nothing was. A clock or a count only changes."""
+    return [box for box in words(after) if box.width > 2 * LETTER and np.ptp(crop(before, box)) < EDGE]
+
+
 def changed(before: Grey, after: Grey) -> Grey:
     return np.asarray(cv2.absdiff(before, after) > EDGE)
 

@@ -46,11 +46,9 @@ class Player(ABC):
         self._stage = stage
         self._attempt = attempt
         self._executor = Executor(stage.screen, None)
-        self._is_commit = False
 
-    async def play(self, step: steps.Step, *, commit: bool = False) -> None:
+    async def play(self, step: steps.Step) -> None:
         """Raises `StepFailed` or `ActionError`."""
-        self._is_commit = commit
         await getattr(self, f"_{step.verb}")(step)
 
     @abstractmethod
@@ -77,26 +75,26 @@ class Player(ABC):
         """A model is about to act, and may commit."""
         await self.before_commit()
 
-    async def take_back(self, script: Script, repair: Sequence[steps.Step]) -> None:
+    async def take_back(self, script: Script, repair: Sequence[steps.Acting]) -> None:
         """The model has done these steps of the repaired script."""
         self._stage = replace(self._stage, script=script)
 
     async def _objection(self) -> str:
         return ""
 
-    async def _allow(self, step: steps.Step, action: actions.Action | None, target: Target | None = None) -> None:
+    async def _allow(self, step: steps.Acting, action: actions.Action | None, target: Target | None = None) -> None:
         """The last thing before a step's input: ask whoever must be asked, and write the ledger ahead."""
         stage, holds = self._stage, True
         if stage.gate and action:
             holds = await stage.gate.admits(action, target or await stage.screen.describe(action))
-        if self._is_commit and stage.ask_before_commit and self._attempt.grant:
+        if step.commit and stage.ask_before_commit and self._attempt.grant:
             values = ", ".join(f"{name} = {value}" for name, value in self._attempt.values.items())
             check = Check(code=CONFIRM_CODE, message=f"This step commits the row: {values}")
             shown = [action] if action and not target else []
             holds &= await stage.approvals.require([check], shown, "" if shown else steps.in_words(step))
         if not holds:
             raise StepFailed("The screen changed while approval was awaited.")
-        if self._is_commit:
+        if step.commit:
             await self.before_commit()
             await self._attempt.commit()
 

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from handrail.rpa.outcomes import Outcome
+from handrail.rpa.outcomes import STATUSES, Outcome
 from handrail.rpa.tables import Table, column_key
 from handrail_sandbox.errors import StorageError, UsageError
-
-_OUR_STATUSES = {"done", "failed", "unknown", "pending"}
 
 
 def results_csv(table: Table, extracts: Sequence[str], outcomes: Sequence[Outcome]) -> bytes:
@@ -19,7 +17,7 @@ def results_csv(table: Table, extracts: Sequence[str], outcomes: Sequence[Outcom
     ours = ["status", "error", *extracts]
     keys, our_keys = list(map(column_key, table.header)), set(map(column_key, ours))
     lines = [cells + [""] * (len(keys) - len(cells)) for _, cells in table.lines]
-    was_ours = {"status", "error"} <= set(keys) and {cells[keys.index("status")] for cells in lines} <= _OUR_STATUSES
+    was_ours = {"status", "error"} <= set(keys) and all(cells[keys.index("status")] in STATUSES for cells in lines)
     kept = [place for place, key in enumerate(keys) if not (was_ours and key in our_keys)]
     text = io.StringIO()
     writer = csv.writer(text)

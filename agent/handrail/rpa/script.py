@@ -1,22 +1,24 @@
 """A script, and the rules that hold across its steps."""
 
 import base64
-import binascii
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal
 
+from PIL import Image
 from pydantic import Field
 
 from handrail.rpa import steps
 from handrail.rpa.spellings import read_boolean
 from handrail.rpa.steps import Acting, AnyStep, Part, Step
-from handrail.rpa.templates import placeholders
+from handrail.rpa.templates import placeholders, split_words
 from handrail_drivers.keys import parse_keys
 from handrail_sandbox.errors import ActionError
 
 FORMAT = 1
 VariableKind = Literal["text", "number", "date", "date-dmy", "date-mdy", "boolean", "file"]
 Location = tuple[str | int, ...]
+_SEEN_ON_A_DESKTOP = ("image", "cleared", "quiet")
 
 
 class Script(Part):
@@ -24,6 +26,7 @@ class Script(Part):
 
     format: int = Field(ge=1, le=FORMAT)
     id: str = Field(min_length=1, description="The ledger knows the script by this. With a new id, all rows run again.")
+    recorded: str = Field("", description="The key of the row that the recording entered.")
     browser: dict[str, Any] | None = Field(None, description="Browser options, such as url.")
     desktop: dict[str, Any] | None = Field(None, description="Desktop options, such as app.")
     secrets: tuple[str, ...] = Field((), description="As --secret.")
@@ -42,7 +45,7 @@ class Script(Part):
 
     @property
     def secret_names(self) -> set[str]:
-        return {given.partition("@")[0] for given in (*self.secrets, *self.totp)}
+        return names_of((*self.secrets, *self.totp))
 
     @property
     def extracts(self) -> list[str]:
@@ -95,13 +98,15 @@ class Script(Part):
         images = [place.image for place in places]
         if isinstance(step, steps.Expect):
             images += [step.expect.image, step.expect.cleared]
-            foreign = (
-                ("text", "url", "accepted", "leaves", "despite") if self.screen == "desktop" else ("image", "cleared")
-            )
-            yield from (
-                f"a {self.screen} script cannot expect {name}" for name in foreign if getattr(step.expect, name)
-            )
+            for name, value in step.expect:
+                if value and name != "command" and (name in _SEEN_ON_A_DESKTOP) != (self.screen == "desktop"):
+                    yield f"a {self.screen} script cannot expect {name}"
         yield from (f"there is no image {name}" for name in images if name and name not in self.images)
+
+
+def names_of(secrets: Iterable[str]) -> set[str]:
+    """Each is given as NAME or NAME@ORIGIN."""
+    return {given.partition("@")[0] for given in secrets}
 
 
 def variables_in(some: Sequence[Step]) -> set[str]:
@@ -113,12 +118,17 @@ def _value_problems(step: Step) -> Iterator[str]:
         parse_keys([step.press] if isinstance(step, steps.Press) else getattr(step, "holding", ()))
     except ActionError as error:
         yield str(error).rstrip(".")
+    try:
+        split_words(step.expect.command if isinstance(step, steps.Expect) else "")
+    except ValueError as error:
+        yield f"the command cannot be split into words: {str(error).lower()}"
     if isinstance(step, steps.Check) and not placeholders(str(step.to)) and read_boolean(str(step.to)) is None:
         yield "to takes yes, no or a variable"
 
 
 def _is_png(data: str) -> bool:
     try:
-        return base64.b64decode(data).startswith(b"\x89PNG")
-    except (binascii.Error, ValueError):
+        Image.open(io.BytesIO(base64.b64decode(data)), formats=["PNG"]).verify()
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         return False
+    return True

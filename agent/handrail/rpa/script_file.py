@@ -1,6 +1,7 @@
 """Scripts as YAML. Every scalar is read as text, so `007` and `no` stay what they are."""
 
 import difflib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ def load_script(path: Path) -> Script:
 
 def _read(root: yaml.MappingNode) -> Script:
     data = _data(root, set())
-    if str(data.get("format")).isdecimal() and int(data["format"]) > FORMAT:
+    if re.fullmatch("[0-9]{1,9}", str(data.get("format"))) and int(data["format"]) > FORMAT:
         message = f"it has format version {data['format']}, and this Handrail reads up to {FORMAT}. Upgrade Handrail"
         raise _Mistake(_node_at(root, ("format",)), message)
     try:
@@ -115,8 +116,8 @@ def script_text(script: Script) -> str:
 
 
 def save_script(script: Script, path: Path) -> None:
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent} for the script. Make it first.")
+    if path.is_dir() or not path.parent.is_dir():
+        raise UsageError(f"The script cannot be written to {path}. Name a file in a folder that exists.")
     write_private(path, script_text(script).encode())
 
 

@@ -14,8 +14,8 @@ _MONTHS = "january february march april may june july august september october n
 _MIDNIGHT = re.compile(r"[T ]\s*(0?0:00(:00(\.0+)?)?Z?|12:00(:00)? AM)$", re.IGNORECASE)
 _WEEKDAY = re.compile(rf"^({'|'.join(day[:3] for day in calendar.day_name)})[a-z]*\.?,?\s+", re.IGNORECASE)
 _YES, _NO = (
-    "yes y true t 1 x on checked ja oui sí si wahr vrai ✓ ✔",
-    "no n false f 0 off unchecked nein non falsch faux -",
+    "yes y true t 1 x on checked ja oui sí si sì sim tak да 是 はい wahr vrai ✓ ✔",
+    "no n false f 0 off unchecked nein non não nee nei nej nie нет 否 いいえ falsch faux -",
 )
 _BOOLEANS = {**dict.fromkeys(_YES.split(), True), **dict.fromkeys(_NO.split(), False), "": False}
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 WILDCARD = "**"
-"""Any text, in a target's name or `within`. A single asterisk is part of too many labels."""
+"""Any text, in a target's name, code or `within`. A single asterisk is part of too many labels."""
 
 
 class Part(BaseModel):
@@ -44,17 +44,20 @@ class Expectation(Part):
     """All that is given must hold."""
 
     text: str = Field("", description="A line holds this, and it came with the last commit. * is any text.")
+    whole: bool = Field(False, description="`text` is all of its line. A bare value may also be in a table or a list.")
     url: str = Field("", description="The address's path. * is any text.")
     accepted: bool = Field(False, description="The server accepted the last commit, and the page shows no error.")
     leaves: bool = Field(False, description="The form goes away, so an answer that brings it back is a rejection.")
-    despite: tuple[str, ...] = Field((), description="Lines that read like complaints, and are none. * is any text.")
+    keeps: bool = Field(False, description="The form keeps its values after a good row too, so that is no rejection.")
+    despite: tuple[str, ...] = Field((), description="Lines that also come with a good row. * is any text.")
     image: str = Field("", description="The screen shows this image, and it came with the last commit.")
     cleared: str = Field("", description="The screen shows this image of the form, empty again.")
+    quiet: bool = Field(False, description="No words show where the screen was blank when the row began.")
     command: str = Field("", description="This command exits with 0. A value is always one argument, or part of one.")
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
-        if not any(value for name, value in self if name not in ("despite", "leaves")):
+        if not (self.text or self.url or self.accepted or self.image or self.cleared or self.command):
             raise ValueError("this expects nothing")
         return self
 
@@ -79,6 +82,9 @@ class Step(Part):
 class Acting(Step):
     commit: bool | None = Field(None, description="It may write. Left out, that is judged as it runs.")
     optional: bool = Field(False, description="Skip it if its target is not there.")
+
+    def as_commit(self) -> Self:
+        return self.model_copy(update={"commit": True})
 
 
 class Open(Acting):

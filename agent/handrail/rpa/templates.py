@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from handrail.rpa.spellings import NUMBER_EXAMPLE, write_number
+from handrail.rpa.wording import EDGE
 
 _PLACEHOLDER = re.compile(r"(\\)?\{\{\s*([^{}|]*?)\s*(?:\|\s*(\w+)\s*([^{}]*?)\s*)?\}\}")
 FILTERS = ("upper", "lower", "url", "date", "number")
@@ -71,19 +72,30 @@ def render(template: str, values: Mapping[str, str]) -> str:
 
 def split_words(command: str) -> list[str]:
     """Split as a shell would, before any value is filled in, so that a value is never more than its own argument."""
+    if "\0" in command:
+        raise ValueError("it holds a NUL character")
     kept = [found[0] for found in _PLACEHOLDER.finditer(command)]
     return [re.sub("\0", lambda _: kept.pop(0), word) for word in shlex.split(_PLACEHOLDER.sub("\0", command))]
 
 
-def pattern(template: str, values: Mapping[str, str]) -> re.Pattern[str]:
-    """Finds the template in a line, in any case and spacing. `*` is any text, and is captured."""
+def has_words(template: str) -> bool:
+    """Whether it says anything of its own, beside its values."""
+    return any(isinstance(part, str) and re.search(r"[^\W\d]{2}", part) for part in parse(template))
+
+
+def pattern(template: str, values: Mapping[str, str], *, whole: bool = False) -> re.Pattern[str]:
+    """Finds the template in a line, in any case and spacing. `*` is any text, and is captured.
+
+    With `whole`, the line holds no other word.
+    """
     parts = [
         "(.*?)".join(map(_literal, part.split("*"))) if isinstance(part, str) else _literal(_value(part, values))
         for part in parse(template.strip())
     ]
-    body = re.sub(r"(\\s\+){2,}", r"\\s+", "".join(parts))
-    edge = r"(?:(?<!\w)|(?!\w))"
-    return re.compile(edge + body + ("$" if body.endswith("(.*?)") else edge), re.IGNORECASE)
+    # An empty value leaves the spaces around it.
+    body = re.sub(r"(\\s\+){2,}", r"\\s+", "".join(parts)).removeprefix(r"\s+").removesuffix(r"\s+")
+    start, end = (r"^\W*", r"\W*$") if whole else (EDGE, EDGE)
+    return re.compile(start + body + ("$" if body.endswith("(.*?)") else end), re.IGNORECASE)
 
 
 def _value(placeholder: Placeholder, values: Mapping[str, str]) -> str:

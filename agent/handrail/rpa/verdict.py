@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from handrail.rpa import wording
 from handrail.rpa.outcomes import Rejected, StepFailed
 from handrail.rpa.steps import Expectation
-from handrail.rpa.templates import pattern, placeholders
+from handrail.rpa.templates import has_words, pattern, placeholders
 from handrail_drivers.identities import Reading
 
 LONGEST_LINE = 2000
@@ -73,7 +73,7 @@ class Verdict:
         answered = [status for status in self.statuses if status is not None]
         said = f" The application said: {self._gist}" if self._gist else ""
         if bad := self._bad_statuses:
-            answer = f"The server answered {bad[0]}.{said}" if bad[0] else f"The server's answer never came.{said}"
+            answer = f"The server answered {bad[0]}.{said}" if bad[0] else "The connection broke before any answer."
             refused = all(400 <= status < 500 for status in answered)
             return Rejected(answer, logged_out=bad[0] in SESSION_EXPIRED) if refused else StepFailed(answer)
         if not form_is_back or self._hints_at_a_write:
@@ -81,7 +81,8 @@ class Verdict:
         # Without a complaint that we know, the form must be the server's direct answer, and unlike a success.
         is_the_answer = self._is_new_document and answered == [HTTPStatus.OK]
         should_have_left = self.expected is not None and self.expected.leaves and bool(self.new_lines)
-        is_refusal = self.objections or (is_the_answer and (values_kept or should_have_left))
+        should_have_emptied = values_kept and not (self.expected and self.expected.keeps)
+        is_refusal = self.objections or (is_the_answer and (should_have_emptied or should_have_left))
         return Rejected(f"The form came back.{said}") if is_refusal else None
 
     def mismatch(self, wanted: str) -> StepFailed:
@@ -94,21 +95,37 @@ class Verdict:
 
     @cached_property
     def _evidence(self) -> str | None:
-        """A line that holds the expected text and does not deny it."""
+        return next(filter(self._is_conclusive, self._sightings), None)
+
+    def _is_conclusive(self, line: str) -> bool:
+        """A refusal in words that we do not know may hold the row's key, or all the words of a success."""
+        assert self.expected
+        text, values = self.expected.text, self.values.values()
+        if not self.expected.whole:
+            return True
+        if not has_words(text):
+            return line in self.now.lines and (line in self.now.records or not wording.has_own_words(line, values))
+        is_denied = wording.denials(line, values) - wording.denials(text) and not self._is_usual(line)
+        return not is_denied and bool(pattern(text, self.values, whole=True).search(line))
+
+    @cached_property
+    def _sightings(self) -> list[str]:
+        """The lines that hold the expected text, and neither look nor sound like a complaint."""
         if not (self.expected and self.expected.text):
-            return None
+            return []
         text, lines = self.expected.text, self.new_lines
         is_praise, allowed = wording.praises(text), wording.complaints(text)
         # A new document may repeat the last row's message. But a record or a count from before proves nothing.
         is_constant = "*" not in text and not placeholders(text)
         if self._is_new_document and (is_praise or is_constant or not self.before):
             lines = [*lines, *(line[:LONGEST_LINE] for line in self.now.lines)]
+        found = []
         for line in filter(pattern(text, self.values).search, lines):
             looks_bad = not is_praise and line in (*self.now.errors, *self.now.red) and self.before is not None
             sounds_bad = wording.complaints(line, self.values.values()) - allowed
             if self._is_usual(line) or not (looks_bad or sounds_bad):
-                return line
-        return None
+                found.append(line)
+        return found
 
     @property
     def _is_plainly_praised(self) -> bool:
@@ -118,7 +135,7 @@ class Verdict:
 
     @property
     def _hints_at_a_write(self) -> bool:
-        if HTTPStatus.CREATED in self.statuses or self._evidence in self.new_lines:
+        if HTTPStatus.CREATED in self.statuses or not set(self._sightings).isdisjoint(self.new_lines):
             return True
         return any(wording.praises(line, self.values.values()) or wording.doubts(line) for line in self.new_lines)
 
@@ -132,7 +149,7 @@ class Verdict:
         return any(pattern(text, self.values).fullmatch(line) for text in usual)
 
     def _is_unforeseen(self, line: str) -> bool:
-        is_progress = line in self.now.gone
+        is_progress = line in self.now.gone and wording.is_under_way(line)
         is_harmless = is_progress or self._is_usual(line) or wording.praises(line, self.values.values())
         return not is_harmless and any(map(str.isalpha, line))
 

@@ -3,6 +3,11 @@
 import re
 from collections.abc import Iterable
 
+LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+"""A character that carries a word on. Thai, Chinese, Japanese and Korean put no space between a name and the rest."""
+EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
+"""A place that is not inside a word."""
+
 _COMPLAINT = re.compile(
     r"\b(not|never|cannot|\w+n['’]t|unable|fail\w*|(?<!no )(?<!\b0 )errors?|invalid\w*|incorrect|reject\w*|denied"
     r"|refus\w+|declined|required|already|duplicate|must|(?<!no )problems?|wrong|missing|expired|unsuccessful\w*"
@@ -16,6 +21,12 @@ _PRAISE = re.compile(
     r"|erfolgreich|gespeichert|angelegt|danke|enregistrée?|ajoutée?|succès|merci|guardad[oa]|éxito|gracias)\b",
     re.IGNORECASE,
 )
+_DENIAL = re.compile(
+    r"\b(no|non|não|ne|niet|geen|kein\w*|nie|ei|ej|ikke|inte|nem|nu|не|нет|δεν|değil|tidak|không|لم|לא)\b"
+    r"|[不未没沒無无않못]|失[败敗]|ません|ไม่",
+    re.IGNORECASE,
+)
+_UNDER_WAY = re.compile(r"(…|\.\.\.|中)$|^(\w+ing|please wait)\b", re.IGNORECASE)
 _NEXT_CLAUSE = re.compile(r"[.,;:!(—–]| - |\b(but|however|although|with|and|aber|mais|pero)\b", re.IGNORECASE)
 _DOUBT = re.compile(r"\b(timed? ?out|(may|might) (not )?have|could not (be )?confirm\w*|gateway)\b", re.IGNORECASE)
 
@@ -34,6 +45,21 @@ def praises(line: str, values: Iterable[str] = ()) -> bool:
     return not _COMPLAINT.search(line, 0, clause_end.start() if clause_end else len(line))
 
 
+def denials(line: str, values: Iterable[str] = ()) -> set[str]:
+    """The words that may turn a message into its opposite. They are too common to prove a refusal."""
+    return {found[0].lower() for found in _DENIAL.finditer(_without(line, values))}
+
+
+def is_under_way(line: str) -> bool:
+    """True of "Saving…"."""
+    return bool(_UNDER_WAY.search(line))
+
+
+def has_own_words(line: str, values: Iterable[str]) -> bool:
+    """Whether it says more than a record does: capitals, codes and units do not count."""
+    return any(not word[0].isupper() for word in re.findall(r"\b[^\W\d]{3,}\b", _without(line, values)))
+
+
 def mentions(line: str, values: Iterable[str]) -> bool:
     """Whether the line holds one of the values that are too long to be there by chance."""
     return _without(line, [value for value in values if len(value) > 2]) != line
@@ -46,5 +72,5 @@ def doubts(line: str) -> bool:
 
 def _without(line: str, values: Iterable[str]) -> str:
     for value in sorted(filter(None, values), key=len, reverse=True):
-        line = re.sub(rf"(?<!\w){re.escape(' '.join(value.split()))}(?!\w)", " ", line, flags=re.IGNORECASE)
+        line = re.sub(EDGE + re.escape(" ".join(value.split())) + EDGE, " ", line, flags=re.IGNORECASE)
     return line

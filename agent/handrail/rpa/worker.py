@@ -81,6 +81,8 @@ class Worker:
             if may_retry and status == "failed" and lost_session:
                 raise _StartAfresh from None
             message = " ".join([*getattr(error, "__notes__", ()), str(error)])
+            if status == "unknown" and isinstance(error, Rejected):
+                message += " An earlier step may have written. If it cannot, mark it `commit: false`."
             outcome = Outcome(status, self._secrets.redact(message))
         outcome = await self._with_evidence(stage, outcome)
         # A page is loaded anew for each row, but a desktop would keep what a broken row left on it.
@@ -97,7 +99,9 @@ class Worker:
             try:
                 if may_retry and not attempt.commits and await self._is_lost(player, script, index):
                     raise _StartAfresh
-                await _play_step(player, step, commit=index in commits)
+                await _play_step(
+                    player, step.as_commit() if isinstance(step, steps.Acting) and index in commits else step
+                )
                 index += 1
             except (StepFailed, ActionError) as error:
                 error.add_note(f"Step {index + 1} ({steps.in_words(step)}):")
@@ -160,7 +164,7 @@ class Worker:
         try:
             for step in setup:
                 where = steps.in_words(step)
-                await _play_step(player, step, commit=False)
+                await _play_step(player, step)
             if fields and not isinstance(setup[-1], steps.Expect):
                 where = "the login"
                 await player.await_absence(fields[-1])
@@ -185,7 +189,7 @@ class Worker:
         return outcome
 
 
-async def _play_step(player: Player, step: steps.Step, *, commit: bool) -> None:
+async def _play_step(player: Player, step: steps.Step) -> None:
     is_optional = isinstance(step, steps.Acting) and step.optional and step.place
     if not is_optional or await player.shows(step):
-        await player.play(step, commit=commit)
+        await player.play(step)

@@ -21,10 +21,12 @@ def save(button):
     row = {name.lower(): field.get_text() for name, field in fields.items()}
     if row["amount"].startswith("-"):
         status.set_text("Amounts start at zero")
-        return
-    with (folder / "saved").open("a") as file:
-        print(json.dumps({**row, "by": button.get_label()}), file=file)
-    status.set_text("" if habit == "silent" else f"Stored {row['account']}")
+        if habit != "silent":  # that one empties the form whatever happens
+            return
+    else:
+        with (folder / "saved").open("a") as file:
+            print(json.dumps({**row, "by": button.get_label()}), file=file)
+        status.set_text("" if habit == "silent" else f"Stored {row['account']}")
     for field in fields.values() if habit != "keeps" else ():
         field.set_text("")
 

@@ -25,6 +25,12 @@ def see(path):
     return Reply("", 303, {"location": path})
 
 
+def single_page(site, after_reply, ask=""):
+    send = "() => fetch('/save', {method: 'POST', body: new URLSearchParams(new FormData(this))})"
+    handler = f"event.preventDefault(); const send = {send}; {ask} send().then(async (reply) => {{ {after_reply} }})"
+    site.page(form().replace("<form", f'<form onsubmit="{handler}"') + "<div id=out></div>")
+
+
 class Orders:
     """`accept` and `refuse` answer a save. A negative count is refused."""
 
@@ -44,11 +50,11 @@ class Orders:
     def listed(self, line):
         return "".join(line.format(html.escape(row["name"])) for row in self.stored)
 
-    async def statuses(self, turns=([*FILL, SAVE],), first=FIRST, rows=ROWS):
+    async def statuses(self, turns=([*FILL, SAVE],), first=FIRST, rows=ROWS, also_stored=0):
         script = await self._record(self.site.url + "/", [*turns, "Done."], first)
         done = await self._play(script, rows, timeout=1)
         statuses = [row.status for row in done.rows]
-        assert len(self.stored) - 1 == statuses.count("done"), (script.read_text(), done.rows)
+        assert len(self.stored) - 1 == statuses.count("done") + also_stored, (script.read_text(), done.rows)
         return " ".join(statuses)
 
 
@@ -96,9 +102,7 @@ async def test_a_message_may_vary_and_a_complaint_may_hold_a_word_of_praise(orde
     ids=["toast", "alert", "confirm"],
 )
 async def test_a_single_page_may_answer_in_passing(orders, site, ask, show):
-    send = "fetch('/save', {method: 'POST', body: new URLSearchParams(new FormData(this))})"
-    handler = f"event.preventDefault(); {ask} {send}.then((reply) => reply.text()).then((text) => {{ {show} }})"
-    site.page(form().replace("<form", f'<form onsubmit="{handler}"') + "<div id=out></div>")
+    single_page(site, f"const text = await reply.text(); {show}", ask)
     orders.refuse = lambda row: REFUSAL
     answer = [] if "setTimeout" in show else [[keys("Enter")]]
     assert await orders.statuses([[*FILL, SAVE], *answer], rows=ROWS[:2]) == "done failed"
@@ -174,3 +178,67 @@ async def test_a_scripted_dropdown_in_a_wrapper_takes_other_choices(orders, site
     turns, row = [[*FILL, At("#box")], [At("#small")], [SAVE]], {**ROWS[0], "size": "Large"}
     assert await orders.statuses(turns, {**FIRST, "size": "Small"}, [row]) == "done"
     assert orders.stored[1] == row
+
+
+async def test_a_message_with_no_spaces_holds_for_other_rows_and_its_opposite_is_not_done(orders, site):
+    single_page(site, "out.textContent = await reply.text()")
+    orders.accept = lambda row: f"客户{row['name']}保存成功编号{len(orders.stored)}号"
+    orders.refuse = lambda row: f"客户{row['name']}保存失败"
+    assert await orders.statuses(rows=ROWS[:2]) == "done unknown"
+
+
+async def test_a_renewed_token_and_a_broken_tracker_do_not_cloud_a_save(orders, site):
+    post = "await fetch('/{}', {{method: 'POST'}});".format
+    single_page(site, f"{post('token')} {post('metrics')} out.textContent = await (await send()).text()")
+    answers = itertools.cycle([lambda request: Reply("", 401), orders.save])
+    site.page(lambda request: next(answers)(request), "/save")
+    site.page("", "/token")
+    orders.refuse = lambda row: Reply(REFUSAL, 422)
+    assert await orders.statuses(rows=ROWS[:2]) == "done failed"
+
+
+async def test_a_form_that_keeps_its_values_after_a_save_is_not_taken_for_a_refusal(orders):
+    def accept(row):
+        filled = FIELDS.replace("=name", f'=name value="{row["name"]}"').replace(
+            "=count", f"=count value={row['count']}"
+        )
+        return form(filled) + ("Tallennettu" if row["count"] == "4" else "Odottaa")
+
+    orders.accept = accept
+    assert await orders.statuses(rows=ROWS[2:], also_stored=1) == "unknown"
+
+
+async def test_a_field_that_saves_when_it_is_left_is_left(orders, site):
+    send = "fetch('/save', {method: 'POST', body: 'count=' + value}).then(() => out.textContent = 'Saved.')"
+    site.page(f'<label>Count <input name=count onchange="{send}"></label><p id=out>')
+    assert await orders.statuses([enter("input", "14\t")], {"count": "14"}, [{"count": "7"}]) == "done"
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "<div><div><h3>No. {key}</h3><p>{name}</p><a href=/edit?{key}>Edytuj</a></div></div>",
+        "<table><tr><td>{key}<td><a href=/edit?{key}>{name}</a><td><a href=/drop?{key}>Usuń</a></table>",
+        "<a href=/edit?{key}>{name} ({key})</a>",
+        None,
+    ],
+    ids=["card", "named link", "one line", "straight to it"],
+)
+async def test_a_search_edits_its_own_record_and_never_a_near_match(orders, site, result):
+    people = {"K-300": "Ben Ode", "K-200": "Dan Lee", "K-4001": "Eve Marsh"}
+
+    def find(request):
+        key = next(key for key in people if key.startswith(request.form["q"]))
+        return result.format(key=key, name=people[key]) if result else see(f"/edit?{key}")
+
+    def edit(request):
+        fields = f"<input type=hidden name=key value={request.query}><label>Count <input name=count></label>"
+        return f"<h2>{people[request.query]}</h2><p>Account {request.query}" + form(fields)
+
+    site.page(f"<form action=/find><label>Klient <input name=q></label><button>{'Pokaż' if result else 'Find'}")
+    site.pages |= {"/find": find, "/edit": edit}
+    orders.accept = lambda row: f"{people[row['key']]} was updated."
+    turns = [enter("[name=q]", "K-300\n"), *[[At("a >> nth=0")]] * bool(result), [*enter("[name=count]", "14"), SAVE]]
+    rows = [{"key": "K-400", "count": "1"}, {"key": "K-200", "count": "2"}]
+    assert await orders.statuses(turns, {"key": "K-300", "count": "14"}, rows) == "failed done"
+    assert orders.stored[1] == rows[1]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from handrail import UsageError, compile_run
+from handrail.rpa.batch import Batch
 from handrail.rpa.script_file import load_script
 from handrail_drivers.actions import Click, Move, Scroll, Type, Wait
 from support.books import FIRST, TURNS, invoices
@@ -178,11 +179,21 @@ async def test_compile_stops_rather_than_bake_a_value_in(books, record, tmp_path
     assert not (tmp_path / "script.yaml").exists()
 
 
+async def test_the_recorded_row_is_known_again_and_can_be_skipped(books, record, play, tmp_path):
+    script, rows = await record(books.url, TURNS, FIRST), [*invoices(1), {**FIRST, "amount": "42.5"}]
+    batch = Batch(script, rows, {}, {"runs_dir": tmp_path / "runs"})
+    assert batch.recorded_row_left().number == 2
+    assert (await play(script, rows, skip_recorded=True)).status == "completed"
+    assert (books.saved, batch.recorded_row_left()) == ([FIRST, *invoices(1)], None)
+
+
 async def test_compile_keeps_an_edited_script_and_refuses_an_unfinished_run(run, books, record, tmp_path):
     script = await record(books.url, TURNS, FIRST)
     (recorded,) = (tmp_path / "runs").iterdir()
     script.write_text(script.read_text() + "# mine\n")
     with pytest.raises(UsageError, match="--force"):
         compile_run(recorded, script)
+    with pytest.raises(UsageError, match="Name a file"):
+        compile_run(recorded, tmp_path, force=True)
     with pytest.raises(UsageError, match="Only a completed run"):
         compile_run((await run([], max_cost=0.0001)).run_dir, tmp_path / "other.yaml")

@@ -42,7 +42,8 @@ def test_rows_arrive_exactly_once_however_often_the_process_is_killed(admin, han
     for _ in range(KILLS):
         enough = len(admin.invoices()) + chance.randint(1, ROWS // KILLS // 2)
         running = handrail.start(*words, env=env)
-        until(lambda enough=enough: len(admin.invoices()) >= enough, seconds=120)
+        # It may have run out of rows, if this process was kept waiting.
+        until(lambda n=enough, running=running: len(admin.invoices()) >= n or running.poll() is not None, seconds=120)
         time.sleep(chance.choice([0, chance.uniform(0, 0.5)]))
         running.kill()
         running.wait()

@@ -1,33 +1,21 @@
 import datetime
 import sqlite3
 
-import jsonschema
 import openpyxl
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail import UsageError
-from handrail.rpa import steps, templates
 from handrail.rpa.ledger import LEDGER, Ledger
 from handrail.rpa.options import DataOptions
 from handrail.rpa.rows import make_rows
 from handrail.rpa.script import Script
-from handrail.rpa.script_file import load_script, save_script
 from handrail.rpa.spellings import read_number, write_number
 from handrail.rpa.tables import read_table
 
-TEXT = """format: 1
-id: rows
-variables: {account_no: text, name: text, amount: number, due: date, paid: boolean}
-steps:
-- fill: Amount
-  with: "{{amount}}"
-- click: {role: button, name: Save}
-- expect: Saved
-"""
-SCRIPT = Script.model_validate(yaml.safe_load(TEXT))
+KINDS = {"account_no": "text", "name": "text", "amount": "number", "due": "date", "paid": "boolean"}
+SCRIPT = Script(format=1, id="rows", variables=KINDS, steps=[{"expect": "Saved"}])
 CLEAN = 'account_no,name,amount,due,paid\n007,"Müller, Zoë",1234.50,2026-03-04,yes\n010,Hélios €,-5.00,2026-12-31,no\n'
 RIGHT = [
     {"account_no": "007", "name": "Müller, Zoë", "amount": "1234.50", "due": "2026-03-04", "paid": "yes"},
@@ -122,56 +110,9 @@ def test_an_option_settles_an_ambiguity_and_a_key_column_identifies_rows(read):
     assert keys[0] == keys[1]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("- fill:", "- fil:", "line 5: .*a step starts with one of"),
-        ("with:", "whith:", "line 6: whith does not belong here. Did you mean with"),
-        ('"{{amount}}"', "{{amount}}", "line 6: put a value that starts with {{ in quotes"),
-        ("{{amount}}", "{{total}}", "line 5: {{total}} is not among the variables"),
-        ("{{amount}}", "{{name | date %d}}", "line 5: name must be declared as a date"),
-        ("role: button", "rol: button", "line 7: rol does not belong"),
-        ("- expect: Saved\n", "", "line 7: no expect step follows"),
-        ("- expect", "  expect", "line 8"),
-        ("format: 1", "format: 2", "line 1: it has format version 2"),
-        ("id: rows\n", "", "id is missing"),
-        ("name: Save}", "name: Save", "line 8 or line 7"),
-    ],
-)
-def test_a_script_error_names_the_line(tmp_path, old, new, cause):
-    (tmp_path / "s.yaml").write_text(TEXT.replace(old, new))
-    with pytest.raises(UsageError, match=cause):
-        load_script(tmp_path / "s.yaml")
-
-
-@given(st.text(min_size=1), st.text())
-def test_any_text_survives_a_script_and_its_schema(tmp_path_factory, name, text):
-    path = tmp_path_factory.getbasetemp() / "round.yaml"
-    fill = steps.Fill(fill=steps.Place(name=templates.escape(name)), text=templates.escape(text))
-    script = SCRIPT.model_copy(update={"steps": (fill, *SCRIPT.steps)})
-    save_script(script, path)
-    assert load_script(path) == script
-    assert templates.render(fill.text, {}) == text
-    VALIDATOR.validate(yaml.safe_load(path.read_text()))
-
-
-VALIDATOR = jsonschema.Draft202012Validator(Script.model_json_schema())
-
-
-@given(st.text("{}|\\ a"))
-def test_any_braces_can_be_written_literally(text):
-    assert templates.render(templates.escape(text), {"a": "value"}) == text
-
-
 @given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from(["1,234.00", "1.234,00", "1 234,00", "1234.00"]))
 def test_a_number_is_read_back_from_any_format(number, example):
     assert set(read_number(write_number(f"{number:f}", example)).values()) == {f"{number:f}"}
-
-
-def test_a_value_is_one_argument_of_a_check_command():
-    words = templates.split_words("grep -F 'row {{ name }}' {{due | date %d %B}}")
-    values = {"name": "'; rm x #", "due": "2026-03-04"}
-    assert [templates.render(word, values) for word in words] == ["grep", "-F", "row '; rm x #", "04 March"]
 
 
 def test_only_one_owner_may_commit_a_row_and_a_newer_ledger_is_refused(read, tmp_path):

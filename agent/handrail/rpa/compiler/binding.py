@@ -3,7 +3,7 @@
 import copy
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 from typing import Self
 
@@ -11,6 +11,7 @@ from handrail.rpa.compiler.guises import Spelling, spellings_of
 from handrail.rpa.script import VariableKind
 from handrail.rpa.spellings import read_boolean, read_number
 from handrail.rpa.templates import escape
+from handrail.rpa.wording import LETTER, praises
 from handrail_sandbox.errors import UsageError
 
 SHORT = 3
@@ -32,11 +33,18 @@ def is_slight(value: str) -> bool:
     return len(value.strip()) < SHORT
 
 
+def is_proper_name(text: str) -> bool:
+    words = text.split()
+    return len(words) > 1 and all(word[0].isupper() for word in words) and not praises(text)
+
+
 class Binder:
     def __init__(self, variables: Mapping[str, str], template: str = "", secrets: Collection[str] = ()) -> None:
         self.variables = dict(variables)
         self.kinds: dict[str, VariableKind] = {}
         """The variables that were traced."""
+        self.details: set[str] = set()
+        """What the page says of a record that was picked by a variable, such as its name. Other rows differ in it."""
         self._uses = Counter[str]()
         self._constants = re.sub(r"\{\{.*?\}\}", "\0", template).casefold()
         self._secrets = ["{{" + name + "}}" for name in secrets]
@@ -163,9 +171,15 @@ class Binder:
                 )
 
 
+def without(text: str, parts: Iterable[str], wildcard: str) -> str:
+    for part in sorted(parts, key=len, reverse=True):
+        text = re.sub(_bounded(part), wildcard, text)
+    return text
+
+
 def _bounded(text: str) -> str:
     """Not as a part of a longer word or number."""
-    return rf"(?<![^\W_])(?<!\d[.,]){re.escape(text)}(?![^\W_])(?![.,]\d)"
+    return rf"(?<!{LETTER})(?<!\d[.,]){re.escape(text)}(?!{LETTER})(?![.,]\d)"
 
 
 def _holds(text: str, part: str) -> bool:

@@ -1,5 +1,6 @@
 """`compile_run`: a completed run in, a script out."""
 
+import contextlib
 import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,7 +13,9 @@ from handrail.rpa.compiler.page_script import page_script
 from handrail.rpa.compiler.page_steps import PageSteps
 from handrail.rpa.compiler.recording import Recording
 from handrail.rpa.compiler.tidying import tidy_drafts
-from handrail.rpa.script import FORMAT, Script, variables_in
+from handrail.rpa.inputs import read_rows
+from handrail.rpa.job import Job
+from handrail.rpa.script import FORMAT, Script, names_of, variables_in
 from handrail.rpa.script_file import save_script, script_text
 from handrail.runs.store import find_run
 from handrail_sandbox.errors import UsageError
@@ -40,8 +43,7 @@ def compile_run(
     if not recording.deeds:
         raise UsageError(f"Run {started.run_id} did nothing on the screen, so there is nothing to repeat.")
     secrets, totp = (tuple(started.options.get(option, ())) for option in ("secret", "totp"))
-    secret_names = [given.partition("@")[0] for given in (*secrets, *totp)]
-    binder = Binder({**started.variables, **(variables or {})}, started.template, secret_names)
+    binder = Binder({**started.variables, **(variables or {})}, started.template, names_of((*secrets, *totp)))
     binder.check_distinct()
     screen = {name: value for name, value in started.driver_options.items() if name not in _NOT_KEPT}
     body = (page_script if started.driver == "browser" else _desktop_script)(recording, binder, screen)
@@ -57,7 +59,10 @@ def compile_run(
     )
     for _, problem in script.problems():
         raise UsageError(f"The run cannot be compiled: {problem}.")
-    if path.exists() and path.read_bytes() not in (b"", script_text(script).encode()) and not force:
+    with contextlib.suppress(UsageError):  # values that a replay would refuse cannot come again as they are
+        _, (row,) = read_rows(Job.read(script, {}), None, binder.variables)
+        script = script.model_copy(update={"recorded": row.key if script.variables else ""})
+    if path.is_file() and path.read_bytes() not in (b"", script_text(script).encode()) and not force:
         raise UsageError(f"{path} exists, and may hold edits. Choose another name, or give --force.")
     save_script(script, path)
     return script

@@ -67,7 +67,7 @@ class DesktopSteps:
                 step = steps.Click(click=self._place(deed, action.point), double=True, holding=action.keys)
             case _:
                 raise deed.refuse("a desktop script has no back or forward button.")
-        return step.model_copy(update={"commit": True}) if steps.activates(step) else step
+        return step.as_commit() if steps.activates(step) else step
 
     def leaves_its_values(self) -> bool:
         """Whether a field that was clicked and typed in still holds the text, which the next row would add to."""
@@ -87,7 +87,9 @@ class DesktopSteps:
         message = next(filter(None, map(self._message, self._deeds[::-1][:3])), None)
         image = self._keep("outcome", Patch.cut(self._frame(last.frame_after), [message])[0]) if message else ""
         cleared = self._cleared(last.frame_after)
-        return steps.Expectation(image=image, cleared=cleared) if image or cleared else None
+        # An emptied form alone could also be a refusal's, but that would say something.
+        quiet = not (image or patches.words_on_blank(self._frame(self._deeds[0].frame), self._frame(last.frame_after)))
+        return steps.Expectation(image=image, cleared=cleared, quiet=quiet) if image or cleared else None
 
     def _message(self, deed: Deed) -> Box | None:
         """The first word of a line that is new, unless the run typed it or it stood anywhere at the start."""

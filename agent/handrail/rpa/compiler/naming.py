@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit, urlunsplit
 
-from handrail.rpa import steps
-from handrail.rpa.compiler.binding import Binder, is_everyday, is_slight
+from handrail.rpa import steps, wording
+from handrail.rpa.compiler.binding import Binder, is_everyday, is_proper_name, is_slight, without
 from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.templates import escape, placeholders
 from handrail_drivers.browser.addresses import origin_of
@@ -15,6 +15,8 @@ from handrail_drivers.identities import Identity
 _CHOICES = ("option", "radio", "menuitemradio")
 _COUNT = re.compile(r"(?<=\w \()\d+(?=\)$)")
 _DETAILS = re.compile(r"(\}\} ?(?:[(\[<·|,:–—]|- ))[^{}]*\w[^{}]*$")
+_SEPARATOR = re.compile(r"[()\[\]<>·|–—]| - ")
+_LEADING_DETAILS = re.compile(r"^[^{}]*?\w[^{}]*?( ?[(\[<·|–—] ?| - )(?=\{\{)")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class _Entry:
 class Namer:
     def __init__(self, binder: Binder, drafts: list[Draft]) -> None:
         self._binder = binder
+        self._drafts = drafts
         self._places = {id(draft): place for place, draft in enumerate(drafts)}
         self._entries = [entry for place, draft in enumerate(drafts) if (entry := _entry(binder, draft, place))]
         entered = {entry.variable for entry in self._entries}
@@ -48,11 +51,19 @@ class Namer:
 
     def place(self, draft: Draft, identity: Identity) -> steps.Place:
         binder, is_field = self._binder_for(draft, identity), identity.kind in ("text", "select")
+        if identity.card and self._follows_a_search(draft):
+            identity = identity.model_copy(update={"row": identity.card})
         record = _record(binder, identity)
+        if record or (identity.role in ("link", "option") and binder.mentions(identity.name)):
+            label = identity.name if identity.role == "button" else ""  # a dialog may well repeat it
+            binder.details.update(text for text in self._details_of(identity) if text != label)
         if record and identity.role == "text" and not identity.clickable:  # any cell of a record's row opens it
             return steps.Place(role="text", name=record)
         name = _name(binder, identity)
         role = identity.role if identity.kind in ("press", "other") or draft.verb == "click" else ""
+        if record and (general := self._for_any_record(name, draft, identity)) != name:
+            code = "" if general else _any_address_like(identity.href)
+            return steps.Place(role=identity.role, name=general, code=code, within=record)
         if record and not placeholders(name):
             return steps.Place(role=role if name else identity.role, name=name, within=record)
         if name and not identity.twins:
@@ -65,6 +76,32 @@ class Namer:
             return steps.Place(role=role, name=name, id=binder.within(identity.id))
         why = f"it is one of {identity.twins + 1} alike named {identity.name!r}" if name else "it has no name or id"
         raise draft.deeds[0].refuse(f"its target cannot be found again, since {why}.")
+
+    def _follows_a_search(self, draft: Draft) -> bool:
+        """One value was typed and perhaps sent, and this click comes next. A lone result may be a near match."""
+        here = self._places[id(draft)]
+        typed = [entry.place for entry in self._entries if entry.place < here and not entry.is_choice]
+        return draft.verb == "click" and len(typed) == 1 and here - typed[0] <= 2
+
+    def _details_of(self, identity: Identity) -> list[str]:
+        """What a picked record shows beside the row's values."""
+        beside = _SEPARATOR.split(identity.name) if self._binder.mentions(identity.name) else ()
+        return [
+            text
+            for text in map(str.strip, (*identity.row, *beside))
+            if not (is_slight(text) or is_everyday(text.split()[0]) or wording.praises(text))
+            and not self._binder.mentions(text)
+        ]
+
+    def _for_any_record(self, name: str, draft: Draft, identity: Identity) -> str:
+        """A name such as "Edit Ada Lovelace", less the record's own data. Only a link may be left with none."""
+        later = self._drafts[self._places[id(draft)] :]
+        said = "\n".join(line for other in later for page in other.readings for line in page.lines)
+        data = [text for text in self._details_of(identity) if _is_data(text, said) and not identity.twins]
+        general = without(name, data, steps.WILDCARD)
+        if general != steps.WILDCARD:
+            return general
+        return "" if identity.href and not draft.wrote else name
 
     def _binder_for(self, draft: Draft, identity: Identity) -> Binder:
         """Leave out the variables that were entered elsewhere, and that the target can resemble only by chance."""
@@ -115,9 +152,23 @@ def _record(binder: Binder, identity: Identity) -> str:
     return mention and re.sub(r"\d+(?![^{]*\}\})", steps.WILDCARD, _without_details(binder.named(mention)))
 
 
+def _is_data(text: str, said_later: str) -> bool:
+    """A code or an address, or a proper name that the record's own page repeats."""
+    return (is_proper_name(text) and text in said_later) or bool(re.search(r"[\d@]", text))
+
+
+def _any_address_like(href: str) -> str:
+    """A link's path and query, for any record: `/customers/**/edit`."""
+    parts = urlsplit(href)
+    pieces = re.split(r"([/?&=])", urlunsplit(("", "", parts.path, parts.query, "")))
+    varying = [place for place, piece in enumerate(pieces) if re.search(r"\d", piece)]
+    general = "".join(steps.WILDCARD if place in varying else piece for place, piece in enumerate(pieces))
+    return general if varying and parts.scheme in ("http", "https") else ""
+
+
 def _without_details(name: str) -> str:
-    """What follows a value, as in "Ada Lovelace (London)", differs for the next row."""
-    return _DETAILS.sub(rf"\1{steps.WILDCARD}", name)
+    """What stands beside a value, as in "Ada Lovelace (London)", differs for the next row."""
+    return _LEADING_DETAILS.sub(rf"{steps.WILDCARD}\1", _DETAILS.sub(rf"\1{steps.WILDCARD}", name))
 
 
 def _relative(path: str, start_path: str) -> str:

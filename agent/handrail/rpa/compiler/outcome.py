@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from handrail.rpa import steps, wording
-from handrail.rpa.compiler.binding import Binder, is_everyday
+from handrail.rpa.compiler.binding import Binder, is_everyday, without
 from handrail.rpa.compiler.drafts import Draft
-from handrail.rpa.templates import Placeholder, escape, parse
+from handrail.rpa.templates import Placeholder, escape, has_words, parse
 from handrail_drivers.identities import Reading
 
 LONGEST = 160
@@ -19,11 +19,16 @@ _CALENDAR = {
     for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
     for name in names
 }
-_WORD = re.compile(r"\w+(?:[-.,:/@]\w+)*")
-_DETAIL = re.compile(r"(?<=\()[^(){}]*(?=\))|(?:(?<=\b(?:to|by|in|at|of) )|(?<=\bfor ))[A-Z]\w*(?: [A-Z]\w*)*")
-"""What the application adds of its own: an aside in brackets, or a name, as in "assigned to Bob"."""
+_WORD = re.compile(rf"{wording.LETTER}+(?:[-.,:/@_]{wording.LETTER}+)*")
+_DETAIL = re.compile(
+    r"(?<=\()[^(){}]*(?=\))|(?<=[“„«「])[^“”„«»「」{}]*(?=[”“»」])|(?<=\")\w[^\"{}]*(?=\")"
+    r"|(?:(?<=\b(?:to|by|in|at|of) )|(?<=\bfor ))[A-Z]\w*(?: [A-Z]\w*)*"
+)
+"""What the application adds of its own: an aside in brackets, or a name in quotes or as in "assigned to Bob"."""
 _SPEAKS = re.compile(r"[.!]$|succe|thank|\bwas\b|\bbeen\b|^\W*(saved|done)\b|\w saved\b", re.IGNORECASE)
-_REFERENCE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{3,}")
+_LATER_SENTENCES = re.compile(r"(\}\}.*?[^\W\d]{4}[.!]) [A-Z].*")
+_CODE = rf"(?:{wording.LETTER}|[_-])"
+_REFERENCE = re.compile(rf"(?<!{_CODE})(?={_CODE}*\d){_CODE}{{3,}}")
 _NAMES_REFERENCE = re.compile(r"confirm|reference|\bref\b|receipt|ticket|\bid\b|number|\bno\b|#", re.IGNORECASE)
 
 
@@ -41,7 +46,7 @@ def generalised(line: str, binder: Binder) -> str:
     pieces = []
     for part in parse(probe.within(" ".join(line.split()), shortest=2)):
         if isinstance(part, str):
-            pieces.append(escape(_WORD.sub(general_word, part)))
+            pieces.append(escape(_WORD.sub(general_word, without(part, binder.details, "*"))))
         else:
             pieces.append(str(Placeholder(part.name)) if _is_shown_as_given(part.name, binder) else "*")
     text = _DETAIL.sub("*", "".join(pieces))
@@ -67,7 +72,9 @@ def expectation(drafts: Sequence[Draft], binder: Binder) -> steps.Expectation | 
         return steps.Expectation(text=text, despite=(generalised(line, binder),) if has_more_to_say else ())
     text, url, usual = _other_evidence(pages, binder), _changed_path(drafts, binder), _usual_lines(pages, binder)
     if text or url:
-        return steps.Expectation(text=text, url=url, despite=usual)
+        return steps.Expectation(text=text, whole=bool(text), url=url, despite=usual)
+    passing = [generalised(line, binder) for page in pages for line in page.gone]
+    usual = tuple(dict.fromkeys((*usual, *filter(has_words, passing))))
     return steps.Expectation(accepted=True, despite=usual) if drafts[0].wrote else None
 
 
@@ -88,32 +95,38 @@ def _praise(pages: list[Reading], binder: Binder) -> tuple[str, str] | None:
 
 
 def _other_evidence(pages: list[Reading], binder: Binder) -> str:
-    """A notice, or else the row's key as in a list that has grown, or else any words that are new."""
+    """A notice, or else the row's key as in a list that has grown, or else any line that is new."""
     errors = {line for page in pages for line in page.errors}
     lines = [line for page in pages for line in page.lines if line not in errors]
-    general = {line: generalised(line, binder) for line in lines}
-    calm = [line for line in lines if not wording.complaints(line, binder.variables.values())]
-    worded = [line for line in calm if _has_words(general[line]) and len(general[line]) <= LONGEST]
+    general = {line: _LATER_SENTENCES.sub(r"\1*", generalised(line, binder)) for line in lines}
+    values = binder.variables.values()
+    calm = [line for line in lines if not wording.complaints(line, values)]
+    worded = [line for line in calm if has_words(general[line]) and len(general[line]) <= LONGEST]
+    records = {line for page in pages for line in page.records}
     notices = [general[line] for line in worded if any(line in page.messages for page in pages)]
     keys = [str(Placeholder(name)) for name, value in binder.variables.items() if len(value) > 2]
-    shown_keys = [key for key in keys if any(key in text for text in general.values())]
-    return next(iter([*notices, *shown_keys, *(general[line] for line in worded)]), "")
+    # Outside tables and lists, a record is a line that starts with its key and is no sentence.
+    bare = [line for line in lines if general[line].startswith(tuple(keys)) and not wording.has_own_words(line, values)]
+    listed = [general[line] for line in lines if line in records or line in bare or not has_words(general[line])]
+    listed_keys = [key for key in keys if any(key in text for text in listed)]
+    with_key = [text for text in general.values() if any(key in text for key in keys) and len(text) <= LONGEST]
+    # On the record's own page, a word or two that is marked as a status is a state, such as "In stock".
+    is_own_page = any(page.lines and not page.fields for page in pages) and (listed_keys or with_key)
+    speaking = [text for text in notices if not is_own_page or text in with_key or len(text.split()) > 2]
+    return next(iter([*speaking, *listed_keys, *with_key, *(general[line] for line in worded)]), "")
 
 
 def _usual_lines(pages: list[Reading], binder: Binder) -> tuple[str, ...]:
     """What would be taken for a complaint, such as "Not paid", though the recorded row went well."""
     values = binder.variables.values()
-    alarming = [
-        generalised(line, binder)
-        for page in pages
-        for line in (*page.lines, *page.gone)
-        if line not in page.errors and (line in page.red or wording.complaints(line, values))
-    ]
-    return tuple(dict.fromkeys(filter(_has_words, alarming)))[:MOST_USUAL_LINES]
-
-
-def _has_words(template: str) -> bool:
-    return any(isinstance(part, str) and re.search(r"[^\W\d]{2}", part) for part in parse(template))
+    alarming = []
+    for page in pages:
+        for line in (*page.lines, *page.gone):
+            text = generalised(line, binder)
+            hides_a_denial = wording.denials(line, values) - wording.denials(text)  # as the "No." of "(No. 12)"
+            if line not in page.errors and (line in page.red or wording.complaints(line, values) or hides_a_denial):
+                alarming.append(text)
+    return tuple(dict.fromkeys(filter(has_words, alarming)))[:MOST_USUAL_LINES]
 
 
 def extraction(drafts: Sequence[Draft], binder: Binder, answer: str) -> steps.Extract | None:

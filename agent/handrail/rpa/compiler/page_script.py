@@ -2,17 +2,17 @@
 
 import re
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from handrail.rpa import steps
-from handrail.rpa.compiler.binding import Binder
+from handrail.rpa.compiler.binding import Binder, is_proper_name
 from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.compiler.outcome import expectation, extraction
 from handrail.rpa.compiler.page_steps import PageSteps
 from handrail.rpa.compiler.recording import Recording
-from handrail.rpa.compiler.tidying import left_the_form, tidy_drafts
+from handrail.rpa.compiler.tidying import kept_its_values, left_the_form, tidy_drafts
 from handrail.rpa.script import variables_in
-from handrail.rpa.templates import placeholders
+from handrail.rpa.templates import Placeholder, pattern, placeholders
 from handrail_drivers.browser.addresses import origin_of
 from handrail_sandbox.errors import UsageError
 
@@ -41,7 +41,10 @@ def page_script(recording: Recording, binder: Binder, screen: dict[str, Any]) ->
     if maker.namer.for_addresses.mentions(url.removeprefix(origin_of(url))):
         url = f"{origin_of(url)}/"  # the recording's own record must not be opened again
     opening = [] if start == url else [steps.Open(open=maker.namer.address(start, url))]
+    guard = _record_check(drafts[first:], made[first:], binder)
     rows = _with_outcome(drafts[first:], made[first:], binder, recording.answer)
+    if guard:
+        rows.insert(*guard)
     return {"browser": {**screen, "url": url}, "setup": setup, "steps": [*opening, *rows]}
 
 
@@ -86,8 +89,10 @@ def _mark_harmless(drafts: list[Draft], made: list[steps.Acting], login: int) ->
         dismisses = isinstance(step, steps.Click) and _DISMISSES.search(step.click.name) and not variables_in([step])
         if dismisses and not any(other.verb == "edit" for other in earlier):
             made[place] = step.model_copy(update={"optional": True, "commit": False})
-        elif draft.is_activation and _is_search(draft, earlier) and any(other.wrote for other in drafts[place + 1 :]):
-            made[place] = step.model_copy(update={"commit": False})
+        elif draft.is_activation and any(other.wrote for other in drafts[place + 1 :]):
+            picks_a_result = isinstance(made[place + 1], steps.Click) and variables_in([made[place + 1]])
+            if _is_search(draft, earlier) or (picks_a_result and _is_query(draft, earlier)):
+                made[place] = step.model_copy(update={"commit": False})
 
 
 def _is_search(draft: Draft, earlier: list[Draft]) -> bool:
@@ -97,6 +102,13 @@ def _is_search(draft: Draft, earlier: list[Draft]) -> bool:
     return bool(_SEARCHES.match(button)) or (is_search_box and button.casefold() in ("", "go"))
 
 
+def _is_query(draft: Draft, earlier: list[Draft]) -> bool:
+    """In any language: it led to an address that holds each field, as a GET form does."""
+    query = parse_qsl(urlsplit(draft.location_after).query)
+    typed = [(edit.after.id, edit.after.value) for edit in earlier if edit.after and edit.after.kind == "text"]
+    return bool(typed) and all(field in query for field in typed) and not any(page.is_posted for page in draft.readings)
+
+
 def _is_plain_link(draft: Draft, step: steps.Step) -> bool:
     """Its address can be opened directly, which saves a page for each row. One with a number may be for one use."""
     href = draft.before.href if draft.before and draft.verb == "click" else ""
@@ -104,15 +116,34 @@ def _is_plain_link(draft: Draft, step: steps.Step) -> bool:
     return bool(href) and href == draft.location_after and draft.navigated and is_steady and not draft.wrote
 
 
+def _record_check(drafts: list[Draft], made: list[steps.Acting], binder: Binder) -> tuple[int, steps.Expect] | None:
+    """A search that opens a record, with no click that names it, may open a near match. Gives a check and its place."""
+    search = next((place for place, step in enumerate(made) if step.commit is False and not step.optional), 0)
+    sought = variables_in(made[:search]) & binder.variables.keys()
+    for place in range(search + 1, len(made)) if len(sought) == 1 else ():
+        if drafts[place].verb == "edit" or (drafts[place].wrote and not variables_in([made[place]])):
+            (name,) = sought
+            lines = [line for page in drafts[place - 1].readings for line in page.lines]
+            is_shown = any(pattern(str(Placeholder(name)), binder.variables).search(line) for line in lines)
+            binder.details.update(filter(is_proper_name, lines))
+            check = steps.Expect(expect=steps.Expectation(text=str(Placeholder(name))))
+            return (place, check) if is_shown and binder.kinds[name] == "text" else None
+        if variables_in([made[place]]):
+            break
+    return None
+
+
 def _with_outcome(drafts: list[Draft], made: list[steps.Acting], binder: Binder, answer: str) -> list[steps.Step]:
     """A check after the last write and, if the run went on from there, another at the end."""
     last = max((place for place, step in enumerate(made) if steps.activates(step)), default=len(made) - 1)
-    made[last] = made[last].model_copy(update={"commit": True})
+    made[last] = made[last].as_commit()
     write = max((place for place, draft in enumerate(drafts) if draft.wrote), default=last)
     end = next((place for place in range(write + 1, len(drafts)) if drafts[place].verb != "dialog"), len(drafts))
     expected = expectation(drafts[write:end], binder)
-    if expected and left_the_form(drafts[write], drafts[:write]):
-        expected = expected.model_copy(update={"leaves": True})
+    save = (drafts[write], drafts[:write])
+    expected = expected and expected.model_copy(
+        update={"leaves": left_the_form(*save), "keeps": kept_its_values(*save)}
+    )
     checks: list[steps.Step | None] = [
         steps.Expect(expect=expected) if expected else None,
         extraction(drafts[write:end], binder, answer),

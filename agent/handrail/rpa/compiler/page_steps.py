@@ -35,7 +35,7 @@ class PageSteps:
                 step = self._edit(draft, drafts[place + 1 :], date_parts.get(place))
             else:
                 step = getattr(self, f"_{draft.verb}")(draft)
-            made[place] = step.model_copy(update={"commit": True}) if draft.wrote else step
+            made[place] = step.as_commit() if draft.wrote else step
         return [made[place] for place in range(len(drafts))]
 
     def _open(self, draft: Draft) -> steps.Acting:

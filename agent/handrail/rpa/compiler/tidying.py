@@ -97,6 +97,15 @@ def _was_refused(before: list[Draft], first: Draft, second: Draft, binder: Binde
 
 def left_the_form(save: Draft, before: list[Draft]) -> bool:
     """Whether the fields that were set just before it were gone afterwards."""
-    edits = takewhile(lambda other: other.verb == "edit", reversed(before))
-    ids = {edit.before.id for edit in edits if edit.before and edit.before.id}
+    ids = _fields_set_last(before)
     return bool(ids) and any(page.dialog is None and ids.isdisjoint(page.fields) for page in save.readings)
+
+
+def kept_its_values(save: Draft, before: list[Draft]) -> bool:
+    """Whether the server answered it with the same form, still filled in."""
+    return any(page.is_posted and _fields_set_last(before) & {*page.filled} for page in save.readings)
+
+
+def _fields_set_last(drafts: list[Draft]) -> set[str]:
+    edits = takewhile(lambda other: other.verb == "edit", reversed(drafts))
+    return {edit.before.id for edit in edits if edit.before and edit.before.id}

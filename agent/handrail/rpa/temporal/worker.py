@@ -19,7 +19,7 @@ from handrail.options import SecretOptions
 from handrail.rpa.crew import Crew, open_crew
 from handrail.rpa.job import Job
 from handrail.rpa.outcomes import Halted, Outcome, Taken
-from handrail.rpa.script import Script
+from handrail.rpa.script import Script, names_of
 from handrail.rpa.temporal.connection import CREDENTIALS, connect, through_outages
 from handrail.rpa.temporal.workflow import HEARTBEAT, PLAY, Order, Played, RowWorkflow
 from handrail.runs.bookends import record_end
@@ -108,7 +108,7 @@ class _Rows:
         except ValidationError:
             raise UsageError("The job's script is from another version of Handrail. Upgrade the worker.") from None
         job = Job.read(script, order.options | self.options)
-        for name in {given.partition("@")[0] for given in (*job.agent.secret, *job.agent.totp)}:
+        for name in names_of((*job.agent.secret, *job.agent.totp)):
             if name in ("MODEL_API_KEY", *CREDENTIALS) or name not in (self.allowed_secrets or {name}):
                 raise UsageError(
                     f"A job may not use {name} as a secret here. The worker's --secret lists those it may."
@@ -117,7 +117,7 @@ class _Rows:
         async with contextlib.AsyncExitStack() as stack:
             journal = stack.enter_context(Journal.create(job.agent.runs_dir))
             journal.listeners.append(self.on_event)
-            journal.record(job.started(journal.folder.name, f"Rows of the script {script.id}, from Temporal"))
+            job.record_start(journal, f"Rows of the script {script.id}, from Temporal", secrets)
             stack.callback(_close_run, journal)
             crew = await stack.enter_async_context(open_crew(job, journal, secrets))
             return _Warm(crew, journal, stack.pop_all())

@@ -77,7 +77,7 @@ function namesakes({ role, name, id, code }, kinds, most = Infinity) {
   const found = everyMatch(isOther ? 'body *, :host *' : candidates).values().filter((element) =>
     (isOther || matches(element, FINDABLE))
     && (!id || idsOf(element).includes(id))
-    && (!code || plain(attribute(element, 'value')) === plain(code))
+    && (!code || reads(element instanceof HTMLAnchorElement ? element.pathname + element.search : attribute(element, 'value'), plain(code)))
     && (!role || roleFor(element) === role)
     && (!kinds.length || kinds.includes(kindOf(element)))
     && !(element instanceof HTMLOptionElement)
