@@ -2,11 +2,18 @@ import os
 import signal
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from support.site import Site
 
-settings.register_profile("handrail", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.register_profile(
+    "handrail",
+    derandomize=True,
+    deadline=None,
+    max_examples=150,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],  # it is timed, so load could trip it
+)
 settings.load_profile("handrail")
 
 # A shell starts a background job with SIGINT ignored. The processes that tests interrupt would inherit that.
