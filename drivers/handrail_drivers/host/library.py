@@ -10,6 +10,9 @@ from typing import Any
 
 from handrail_sandbox.errors import DriverError
 
+PRIVATE = ("pyautogui.", "mouseinfo.", "Xlib.display.")
+"""The last one subclasses its own classes for each connection, and never lets go of them."""
+
 _importing = threading.Lock()
 
 
@@ -33,7 +36,7 @@ def loaded_pyautogui() -> Iterator[Any]:
 
 
 def _take_modules() -> dict[str, Any]:
-    names = [name for name in list(sys.modules) if name.partition(".")[0] in ("pyautogui", "mouseinfo")]
+    names = [name for name in list(sys.modules) if f"{name}.".startswith(PRIVATE)]
     return {name: sys.modules.pop(name) for name in names}
 
 

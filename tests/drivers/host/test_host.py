@@ -1,7 +1,7 @@
 """`Host`, with a private desktop standing in for the user's screen. The input suite covers the nine actions."""
 
 import asyncio
-import os
+import gc
 import subprocess
 import sys
 
@@ -75,14 +75,23 @@ async def test_without_xtest_text_is_pasted_and_the_clipboard_restored(screen, t
     assert on(screen, "xclip", "-selection", "clipboard", "-o") == "the user's own"
 
 
-async def test_a_missing_screen_or_extra_is_named(screen, monkeypatch):
+async def test_each_start_leaves_no_classes_behind(screen):
+    counts = []
+    for _ in range(5):
+        async with Host():
+            gc.collect()
+            counts.append(sum(type(each) is type and each.__module__ == "Xlib.display" for each in gc.get_objects()))
+    assert counts[-1] <= max(counts[:2])
+
+
+async def test_a_missing_screen_or_extra_is_named(screen, monkeypatch, tmp_path):
+    (tmp_path / "Xlib.py").write_text("raise ImportError")
     program = """
-import asyncio, sys
-sys.modules["Xlib"] = None
+import asyncio
 from handrail_drivers.host.driver import Host
 asyncio.run(Host().__aenter__())
 """
-    failed = subprocess.run([sys.executable, "-c", program], env=os.environ, capture_output=True, text=True)
+    failed = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "[host]" in failed.stderr.splitlines()[-1]
     monkeypatch.delenv("DISPLAY")
     with pytest.raises(DriverError, match="DISPLAY is not set"):
