@@ -52,6 +52,7 @@ class Settler:
         self._errands = Errands(activity)
         self._earlier_timer = math.inf
         self._input_time = -math.inf
+        """When the input began whose long timers we have yet to follow."""
         self._idle_delays: list[float] = []
         """Those of long timers that we followed, and that drew nothing."""
         self._may_defer = False
@@ -119,6 +120,7 @@ class Settler:
         settled = settled and self._follow_errands(quiet, deadline)
         if not settled:
             self._give_up()
+        self._input_time = -math.inf
         self._pixels.mark()
         return settled
 
@@ -193,7 +195,7 @@ class Settler:
                     self._patience = PATIENCE
                 else:  # one delayed effect may start the next
                     self._horizon = time.monotonic() + TIMER_HORIZON
-            elif is_long:
+            elif is_long and not self._errands.under_way():
                 self._idle_delays.append(due - self._input_time)
                 break
         return True
