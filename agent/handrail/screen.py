@@ -58,7 +58,7 @@ class Screen:
         if page.dialog is None:
             self._lines = set(page.lines)
         marked = {*page.messages, *page.errors}
-        lists = {name: getattr(page, name) for name in ("messages", "errors", "red", "records")}
+        lists = {name: getattr(page, name) for name in ("messages", "errors", "successes", "red", "records")}
         lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)  # so that they fit
         new = {name: _new_lines(lines, old) for name, lines in lists.items()}
         if any(new.values()) or page.gone or page.dialog is not None:

@@ -77,6 +77,8 @@ class Reading(Value):
     """The lines that are marked as a status or a notice."""
     errors: tuple[str, ...] = ()
     """The lines that are marked as errors, and the browser's own complaint about a field."""
+    successes: tuple[str, ...] = ()
+    """The lines that are marked as good news."""
     red: tuple[str, ...] = ()
     gone: tuple[str, ...] = ()
     """The lines that came with the last action and have left again, as a toast does."""

@@ -10,7 +10,7 @@ from handrail.rpa.outcomes import Attempt, NoMatch, StepFailed
 from handrail.rpa.player import Player, Stage, click_action, tries
 from handrail.rpa.script import Script
 from handrail.rpa.spellings import read_boolean
-from handrail.rpa.templates import pattern, placeholders
+from handrail.rpa.templates import is_lone_placeholder, pattern, placeholders
 from handrail.rpa.watch import Watch
 from handrail.safety.secrets import Secret
 from handrail_drivers import actions
@@ -280,7 +280,6 @@ class PagePlayer(Player):
             await self._attempt.commit()
 
     def _value_kind(self, step: steps.Fill) -> str:
-        used = placeholders(step.text)
-        whole = len(used) == 1 and step.text.startswith("{{") and step.text.endswith("}}")
-        kind = self._stage.script.variables[used[0].name].partition("-")[0] if whole else "text"
+        name = placeholders(step.text)[0].name if is_lone_placeholder(step.text) else ""
+        kind = self._stage.script.variables.get(name, "text").partition("-")[0]
         return "masked" if step.masked and kind != "number" else kind

@@ -78,6 +78,10 @@ def split_words(command: str) -> list[str]:
     return [re.sub("\0", lambda _: kept.pop(0), word) for word in shlex.split(_PLACEHOLDER.sub("\0", command))]
 
 
+def is_lone_placeholder(template: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(template)) and template.startswith("{{")
+
+
 def has_words(template: str) -> bool:
     """Whether it says anything of its own, beside its values."""
     return any(isinstance(part, str) and re.search(r"[^\W\d]{2}", part) for part in parse(template))

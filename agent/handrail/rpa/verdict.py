@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from handrail.rpa import wording
 from handrail.rpa.outcomes import Rejected, StepFailed
 from handrail.rpa.steps import Expectation
-from handrail.rpa.templates import has_words, pattern, placeholders
+from handrail.rpa.templates import is_lone_placeholder, pattern, placeholders
 from handrail_drivers.identities import Reading
 
 LONGEST_LINE = 2000
@@ -103,7 +103,7 @@ class Verdict:
         text, values = self.expected.text, self.values.values()
         if not self.expected.whole:
             return True
-        if not has_words(text):
+        if is_lone_placeholder(text):
             return line in self.now.lines and (line in self.now.records or not wording.has_own_words(line, values))
         is_denied = wording.denials(line, values) - wording.denials(text) and not self._is_usual(line)
         return not is_denied and bool(pattern(text, self.values, whole=True).search(line))
@@ -135,7 +135,9 @@ class Verdict:
 
     @property
     def _hints_at_a_write(self) -> bool:
-        if HTTPStatus.CREATED in self.statuses or not set(self._sightings).isdisjoint(self.new_lines):
+        if HTTPStatus.CREATED in self.statuses or not {*self._sightings, *self.now.successes}.isdisjoint(
+            self.new_lines
+        ):
             return True
         return any(wording.praises(line, self.values.values()) or wording.doubts(line) for line in self.new_lines)
 

@@ -23,7 +23,7 @@ from handrail_drivers.targets import Target
 from handrail_sandbox.proxy import VERDICT_HEADER
 
 MAX_DIALOGS = 5
-_LISTS = ("messages", "errors", "red", "gone", "fields", "filled")
+_LISTS = ("messages", "errors", "successes", "red", "gone", "fields", "filled")
 _HOUSEKEEPING = re.compile(
     r"/(analytics|telemetry|metrics|collect|beacon|rum|heartbeat|keepalive|ping|token|refresh|csrf)/?$|^/cdn-cgi/"
 )

@@ -208,6 +208,12 @@ async def test_a_form_that_keeps_its_values_after_a_save_is_not_taken_for_a_refu
     assert await orders.statuses(rows=ROWS[2:], also_stored=1) == "unknown"
 
 
+async def test_what_is_marked_as_a_success_is_no_refusal_whatever_it_says(orders):
+    said = {"4": "Order saved.", "1": "This one must be countersigned"}
+    orders.accept = lambda row: form() + f"<p class=alert-success>{said[row['count']]}"
+    assert await orders.statuses(rows=ROWS[2:], also_stored=1) == "unknown"
+
+
 async def test_a_field_that_saves_when_it_is_left_is_left(orders, site):
     send = "fetch('/save', {method: 'POST', body: 'count=' + value}).then(() => out.textContent = 'Saved.')"
     site.page(f'<label>Count <input name=count onchange="{send}"></label><p id=out>')

@@ -25,6 +25,7 @@ def verdict(expected, **page):
         ("{{name}}", {"lines": ["Bob w toku"], "records": ["Bob w toku"]}, True),
         ("{{name}}", {"lines": ["Bob 15 Mar 2026 EUR 4"]}, True),
         ("{{name}}", {"lines": ["Klient Bob ma blokadę"]}, False),
+        ("{{name}} = *", {"lines": ["Bob = open"]}, True),
         ("{{name}}", {"gone": ["Bob"]}, False),
     ],
 )

@@ -52,7 +52,8 @@ class Namer:
     def place(self, draft: Draft, identity: Identity) -> steps.Place:
         binder, is_field = self._binder_for(draft, identity), identity.kind in ("text", "select")
         if identity.card and self._follows_a_search(draft):
-            identity = identity.model_copy(update={"row": identity.card})
+            lasting = tuple(text for text in identity.card if not wording.praises(text))  # as "Ada was added" is not
+            identity = identity.model_copy(update={"row": lasting})
         record = _record(binder, identity)
         if record or (identity.role in ("link", "option") and binder.mentions(identity.name)):
             label = identity.name if identity.role == "button" else ""  # a dialog may well repeat it

@@ -26,7 +26,8 @@ _DETAIL = re.compile(
 )
 """What the application adds of its own: an aside in brackets, or a name in quotes or as in "assigned to Bob"."""
 _SPEAKS = re.compile(r"[.!]$|succe|thank|\bwas\b|\bbeen\b|^\W*(saved|done)\b|\w saved\b", re.IGNORECASE)
-_LATER_SENTENCES = re.compile(r"(\}\}.*?[^\W\d]{4}[.!]) [A-Z].*")
+_LATER_CLAUSES = re.compile(r"(\}\}[^{}]*?[^\W\d]{4})\*?(?:[,;] |[.!] [A-Z]).*")
+"""What follows once a value has been spoken of, such as a state or a day, may differ for other rows."""
 _CODE = rf"(?:{wording.LETTER}|[_-])"
 _REFERENCE = re.compile(rf"(?<!{_CODE})(?={_CODE}*\d){_CODE}{{3,}}")
 _NAMES_REFERENCE = re.compile(r"confirm|reference|\bref\b|receipt|ticket|\bid\b|number|\bno\b|#", re.IGNORECASE)
@@ -96,24 +97,25 @@ def _praise(pages: list[Reading], binder: Binder) -> tuple[str, str] | None:
 
 def _other_evidence(pages: list[Reading], binder: Binder) -> str:
     """A notice, or else the row's key as in a list that has grown, or else any line that is new."""
-    errors = {line for page in pages for line in page.errors}
-    lines = [line for page in pages for line in page.lines if line not in errors]
-    general = {line: _LATER_SENTENCES.sub(r"\1*", generalised(line, binder)) for line in lines}
     values = binder.variables.values()
-    calm = [line for line in lines if not wording.complaints(line, values)]
-    worded = [line for line in calm if has_words(general[line]) and len(general[line]) <= LONGEST]
-    records = {line for page in pages for line in page.records}
-    notices = [general[line] for line in worded if any(line in page.messages for page in pages)]
     keys = [str(Placeholder(name)) for name, value in binder.variables.items() if len(value) > 2]
-    # Outside tables and lists, a record is a line that starts with its key and is no sentence.
-    bare = [line for line in lines if general[line].startswith(tuple(keys)) and not wording.has_own_words(line, values)]
-    listed = [general[line] for line in lines if line in records or line in bare or not has_words(general[line])]
-    listed_keys = [key for key in keys if any(key in text for text in listed)]
-    with_key = [text for text in general.values() if any(key in text for key in keys) and len(text) <= LONGEST]
+    notices: list[str] = []
+    others: list[str] = []
+    listed, with_key = [], []
+    for page, line in [(one, line) for one in pages for line in one.lines if line not in one.errors]:
+        text = _LATER_CLAUSES.sub(r"\1*", generalised(line, binder))
+        shown = [key for key in keys if key in text]
+        is_bare = not wording.has_own_words(line, values) and (text.startswith(tuple(keys)) or not has_words(text))
+        if line in page.records or is_bare:
+            listed += shown
+        if len(text) <= LONGEST:
+            with_key += [text] * bool(shown)
+            if has_words(text) and not wording.complaints(line, values):
+                (notices if line in page.messages else others).append(text)
     # On the record's own page, a word or two that is marked as a status is a state, such as "In stock".
-    is_own_page = any(page.lines and not page.fields for page in pages) and (listed_keys or with_key)
-    speaking = [text for text in notices if not is_own_page or text in with_key or len(text.split()) > 2]
-    return next(iter([*speaking, *listed_keys, *with_key, *(general[line] for line in worded)]), "")
+    if (listed or with_key) and any(page.lines and not page.fields for page in pages):
+        notices = [text for text in notices if text in with_key or len(text.split()) > 2]
+    return next(iter([*notices, *sorted(listed, key=keys.index), *with_key, *others]), "")
 
 
 def _usual_lines(pages: list[Reading], binder: Binder) -> tuple[str, ...]:

@@ -95,6 +95,7 @@ api.chooseOptions = (select, wanted, byCode) => {
 const LIVE_REGIONS = '[role=status], [role=alert], [aria-live], output';
 const MESSAGE_MARKS = /success|message|toast|flash|notice|notif|alert|status|confirm/i;
 const ERROR_MARKS = /error|invalid|danger|(^|\s)err\s/i;
+const SUCCESS_MARKS = /(?<!un)success/i;
 const MAX_COLOURED = 4000;
 const MAX_ITEMS = 1000;
 const MAX_PASSING = 20;
@@ -151,6 +152,7 @@ api.readPage = () => {
     filled: fields.filter((element) => entryOf(element) && element.value).map((element) => idsOf(element)[0] ?? '').filter(Boolean),
     asksPassword: fields.some((element) => element.type === 'password'),
     messages: saidIf((marks, element) => live.has(element) || MESSAGE_MARKS.test(marks)),
+    successes: saidIf((marks) => SUCCESS_MARKS.test(marks) && !ERROR_MARKS.test(marks)),
     errors: [
       ...saidIf((marks) => ERROR_MARKS.test(marks)),
       ...(matches(field, ':user-invalid') ? [`${labelOf(field)}: ${field.validationMessage}`] : []),
