@@ -14,6 +14,7 @@ from handrail.safety.gate import Gate
 from handrail.safety.secrets import Secret
 from handrail.screen import Screen
 from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait, validate
+from handrail_drivers.keys import key_for
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target
 from handrail_sandbox.errors import ActionError
@@ -137,13 +138,14 @@ class Executor:
         return effects
 
     async def _describe_next(self, pieces: deque[_Piece]) -> Target | None:
-        """Tab moves the focus and Enter may submit, so typed text is split until its first piece has one target."""
+        """Tab moves the focus, and Enter or Space may press. So text is split until its first piece has one target."""
         if not (acts(pieces[0].action) and (self._journal or self._gate)):
             return None
         if self._screen.finder:
             _split_first(pieces, r"\t")
         target = await self._screen.describe(pieces[0].action)
-        if target and (self._gate or target.entry != "lines") and _split_first(pieces, r"\r\n|\r|\n"):
+        presses = r"\r\n|\r|\n" + ("| " if self._gate and target and target.role == "button" else "")
+        if target and (self._gate or target.entry != "lines") and _split_first(pieces, presses):
             return await self._screen.describe(pieces[0].action)
         return target
 
@@ -166,7 +168,7 @@ def _split_first(pieces: deque[_Piece], separator: str) -> bool:
     if len(found) < 3:
         return False
     before, key, rest = found
-    parts: list[Action] = [Type(text=before), KeyPress(keys=("Tab" if key == "\t" else "Enter",)), Type(text=rest)]
+    parts: list[Action] = [Type(text=before), KeyPress(keys=(key_for(key[0]).code,)), Type(text=rest)]
     pieces.popleft()
     pieces.extendleft(_Piece(first.index, part) for part in reversed(parts) if part != Type(text=""))
     return True

@@ -179,6 +179,14 @@ async def test_confirm_asks_only_for_the_matching_action_and_reads_names_as_a_pe
     assert (asked[1].actions, shop.paid) == ((PAY,), 1)
 
 
+async def test_confirm_judges_each_typed_space_on_a_button_that_changes(run, shop):
+    shop.extend(
+        """<button autofocus onclick="this.onclick = () => pay.click(); this.textContent = 'Pay'">Go</button>"""
+    )
+    done = await run([Act(Type(text="  "))], approve="all", confirm="pay")
+    assert (done.status, shop.paid) == ("needs_approval", 0)
+
+
 async def test_confirm_matches_a_name_in_which_a_secret_is_a_word(run, shop, monkeypatch):
     monkeypatch.setenv("WORD", "now")
     done = await run([Act(PAY), Say("Paid.")], confirm="pay now", secret="WORD")

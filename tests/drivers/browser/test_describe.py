@@ -25,6 +25,7 @@ CLICKED = {
     "scripted card": "<div style='cursor:pointer;height:300px'><p id=t>Gold plan</p>Pay</div>",
     "shown on hover": "<style>p:not(:hover) button{display:none}</style>"
     "<p id=t style='height:30px'><button style='width:100%;height:100%'>Pay</button></p>",
+    "renamed on hover": "<style>#t:not(:hover) i{display:none}</style><button id=t>Unpaid <i>Pay</i></button>",
     "closed shadow root": CLOSED,
     "lying scripts": f"<button id=t>Pay</button>{LIES}",
     "clobbered form": "<form><input name=parentNode><input name=matches>"
@@ -69,7 +70,8 @@ async def test_keys_name_what_they_would_activate(visit):
     browser = await visit("""<form id=f><input id=line><textarea id=lines></textarea>
         <input type=checkbox id=box title=Agree>
         <button type=button id=other accesskey=d>Delete</button></form><button form=f>Pay</button>
-        <select id=list><option>Keep<option>Refund</select>""")
+        <select id=list><option>Keep<option>Refund</select>
+        <div><p><input id=loose></p><button>Send</button></div><input id=alone maxlength=4>""")
     enter, space = KeyPress(keys=("Enter",)), KeyPress(keys=("Space",))
     for focus, action, names in [
         ("line", enter, ("Pay",)),
@@ -78,6 +80,8 @@ async def test_keys_name_what_they_would_activate(visit):
         ("line", KeyPress(keys=("alt+d",)), ("Delete",)),
         ("lines", enter, ()),
         ("lines", KeyPress(keys=("ctrl+enter",)), ("Pay",)),
+        ("loose", enter, ("Send",)),
+        ("alone", enter, ()),
         ("box", space, ("Agree",)),
         ("other", enter, ("Delete",)),
         ("other", Type(text="a b"), ("Delete",)),
@@ -87,6 +91,8 @@ async def test_keys_name_what_they_would_activate(visit):
         await browser.page.focus(f"#{focus}")
         assert (await browser.describe(action)).activates == names, (focus, action)
     assert await browser.describe(KeyPress(keys=("Tab", "Enter"))) is None
+    await browser.page.focus("#alone")
+    assert await browser.describe(Type(text="1234 5")) is None
 
 
 @pytest.mark.parametrize("whole", [False, True], ids=["shell", "full"])

@@ -90,17 +90,25 @@ function clickedNames(element) {
   const controls = chain.filter((node) => matches(node, CONTROLS));
   if (entryOf(element)) return [];
   if (!controls.length) return scriptedNames(chain);
+  const onHover = matches(controls[0], 'button') && controls[0].textContent.length <= 60 ? [tidy(controls[0].textContent)] : []; // "Following" turns to "Unfollow"
   const inside = chain.slice(0, chain.indexOf(controls[0])).flatMap((node) => [...hintsOf(node), tidy(contentOf(node))]);
   return [...controls.flatMap((control) => {
     const labelled = control instanceof HTMLLabelElement ? control.control : null;
     if (labelled) return matches(labelled, PRESSABLE) ? [...namesOf(control), ...namesOf(labelled)] : [];
     return matches(control, `${PRESSABLE}, label`) ? [...namesOf(control), ...(control.getRootNode().host ? hintsOf(control.getRootNode().host) : [])] : [];
-  }), ...(controls[0].control && !matches(controls[0].control, PRESSABLE) ? [] : inside)];
+  }), ...(controls[0].control && !matches(controls[0].control, PRESSABLE) ? [] : inside), ...onHover];
+}
+
+// Scripts make Enter press the button beside a field that is in no form.
+function neighbourNames(field) {
+  const buttonsIn = (node) => [...node.querySelectorAll(`${BUTTONS}, [role=button]`)].filter((button) => !button.form && isShown(button));
+  const buttons = [...lineage(field)].slice(1, 5).filter((node) => !matches(node, 'body, html, main')).values().map(buttonsIn).find((some) => some.length) ?? [];
+  return buttons.length <= 2 ? buttons.flatMap(namesOf) : [];
 }
 
 function submitNames(field) {
   const form = field.form ?? [...lineage(field)].find((node) => node instanceof HTMLFormElement);
-  if (!form) return [];
+  if (!form) return neighbourNames(field);
   const buttons = [...Node.prototype.getRootNode.call(form).querySelectorAll(BUTTONS)];
   const button = buttons.find((candidate) => candidate.form === form && /^(submit|image)$/.test(candidate.type));
   // With no default button the form is sent all the same, and its script probably does what one of its buttons does.
@@ -144,6 +152,8 @@ api.describe = (element, how) => {
   const control = [...lineage(element)].find((node) => matches(node, CONTROLS)) ?? element;
   const isOpaque = matches(control, 'canvas, embed, object, iframe, frame') && !hintsOf(control).some(Boolean);
   if (isOpaque && (how.click || how.keys?.some((key) => key === 'Enter' || key === ' '))) return null;
+  // A full field may pass the focus on, and a space then presses whatever has it.
+  if (how.keys?.includes(' ') && control.maxLength > 0 && how.text.length > control.maxLength) return null;
   const activates = how.keys ? keyedNames(element, how) : how.click ? clickedNames(element) : [];
   const name = matches(control, CONTROLS) || !holdsControls(control) ? namesOf(control)[0] : hintsOf(control).find(Boolean);
   return {
