@@ -13,14 +13,11 @@ from pydantic_settings import NoDecode
 from handrail.api.models import DEFAULT_MODEL, PRICES, Price
 from handrail.api.providers import PROVIDERS, Provider, ProviderName, find_provider
 from handrail_drivers.options import Options
+from handrail_sandbox.environment import default_runs_dir
 from handrail_sandbox.errors import UsageError
 
 Approve = Literal["ask", "routine", "all"]
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)]
-
-
-def _default_runs_dir() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "handrail" / "runs"
 
 
 def _api_url(url: str) -> str:
@@ -56,7 +53,7 @@ def _price(value: Any) -> Any:
 
 class StoreOptions(Options):
     runs_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
-        default_factory=_default_runs_dir, description="The folder of runs. By default, in your state folder."
+        default_factory=default_runs_dir, description="The folder of runs. By default, in your state folder."
     )
 
 

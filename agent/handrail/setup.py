@@ -12,6 +12,7 @@ from handrail.safety.outcome import Outcome
 from handrail.safety.secrets import Secrets
 from handrail.tools import Tool
 from handrail_drivers.protocol import Driver, GuardsSecrets, RestrictsHosts
+from handrail_sandbox.environment import withhold_folder
 from handrail_sandbox.errors import UsageError
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class Setup:
 
 
 def check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
+    """Refuse what the driver cannot honour. If it is a desktop that has yet to start, it will not see the runs."""
+    withhold_folder(options.runs_dir)
     if options.web_search and _restricts_hosts(driver):
         raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")
     if secrets.all and not isinstance(driver, GuardsSecrets):

@@ -1,5 +1,6 @@
 """Confinement with bubblewrap: the system read-only, the shared folders, one display, and nothing else."""
 
+import contextlib
 import functools
 import os
 import stat
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handrail_sandbox.display import SOCKETS, Display
+from handrail_sandbox.environment import withheld_folders
 from handrail_sandbox.errors import DriverError
 from handrail_sandbox.programs import within
 from handrail_sandbox.tools import require
@@ -51,7 +53,7 @@ class Confinement:
                 words += _mirror(path)
                 shown.append(path)
         for share in self.shares:
-            words += _bind("--bind", share)
+            words += [*_bind("--bind", share), *_covers(share)]
         words += ["--tmpfs", str(SOCKETS), *_bind("--ro-bind", self.display.socket)]
         words += [*_bind("--ro-bind", self.display.authority), *_bind("--bind", self.home)]
         # With the root read-only, saving to a folder that is not shared fails, and does not just vanish.
@@ -85,6 +87,16 @@ def _how_to_allow() -> str:
 
 def _bind(how: str, path: Path) -> list[str]:
     return [how, str(path), str(path)]
+
+
+def _covers(share: Path) -> Iterator[str]:
+    """Runs hold logins, and a file written among them answers a question for approval."""
+    for folder in withheld_folders():
+        if share.resolve() in folder.parents:
+            with contextlib.suppress(OSError):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # before bubblewrap makes it for all to read
+            if folder.is_dir():
+                yield from ("--tmpfs", str(share / folder.relative_to(share.resolve())))
 
 
 def _mirror(path: Path) -> list[str]:

@@ -1,8 +1,10 @@
-"""The environment that child processes get: ours, less the API key and the user's secrets."""
+"""What child processes do not get: the API key, the user's secrets and, if they are confined, the runs."""
 
 import os
+from pathlib import Path
 
 _withheld = {"MODEL_API_KEY"}
+_withheld_folders: set[Path] = set()
 
 
 def withhold(name: str) -> None:
@@ -12,3 +14,16 @@ def withhold(name: str) -> None:
 
 def child_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _withheld}
+
+
+def default_runs_dir() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "handrail" / "runs"
+
+
+def withhold_folder(folder: Path) -> None:
+    """Keep a folder from every confined program started from now on, even if one around it is shared."""
+    _withheld_folders.add(folder)
+
+
+def withheld_folders() -> set[Path]:
+    return {folder.resolve() for folder in (default_runs_dir(), *_withheld_folders)}

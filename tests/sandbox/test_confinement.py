@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from handrail_drivers.desktop.driver import Desktop
+from handrail import Agent, Desktop
 from handrail_sandbox.errors import DriverError
 from support.desktop import command_line, processes_of
 
@@ -76,6 +76,19 @@ async def test_by_default_it_has_only_the_system_its_share_and_its_display(surve
     assert seen["encoding"] == "utf-8"
     assert not {"OURS", "MODEL_API_KEY"} & set(seen["variables"])
     assert not Path(seen["home"]).exists()
+
+
+@pytest.mark.parametrize("own", [False, True], ids=["default", "own"])
+async def test_the_runs_are_hidden_inside_a_shared_folder(tmp_path, monkeypatch, own):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    runs = tmp_path / ("mine" if own else "handrail/runs")
+    runs.mkdir(parents=True)
+    (runs / "login").touch()
+    desktop = Desktop(["sh", "-c", f"ls {runs} >seen; touch {runs}/answer; exec xterm"], share=tmp_path)
+    if own:
+        Agent(desktop, runs_dir=runs, api_key="key")
+    async with desktop:
+        assert ((tmp_path / "seen").read_text(), list(runs.iterdir())) == ("", [runs / "login"])
 
 
 async def test_network_opens_the_network_and_nothing_else(survey):
