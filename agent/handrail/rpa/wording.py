@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterable
 
-LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-"""A character that carries a word on. Thai, Chinese, Japanese and Korean put no space between a name and the rest."""
+LETTER = r"(?-i:(?=\w)[0-9A-Za-z\u00c0-\u0dff\u1e00-\u1eff])"
+"""A character that carries a word on: a digit, or a letter of the alphabets from Latin to Sinhala.
+
+Chinese, Japanese, Korean and Thai put no space between a name and the rest. Patterns are compiled for each row, and
+naming those scripts, or folding the case of a range, would cost tens of milliseconds.
+"""
 EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
 """A place that is not inside a word."""
 
@@ -72,5 +76,6 @@ def doubts(line: str) -> bool:
 
 def _without(line: str, values: Iterable[str]) -> str:
     for value in sorted(filter(None, values), key=len, reverse=True):
-        line = re.sub(EDGE + re.escape(" ".join(value.split())) + EDGE, " ", line, flags=re.IGNORECASE)
+        if (shown := " ".join(value.split())).casefold() in line.casefold():
+            line = re.sub(EDGE + re.escape(shown) + EDGE, " ", line, flags=re.IGNORECASE)
     return line
