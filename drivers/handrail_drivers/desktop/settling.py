@@ -185,7 +185,11 @@ class Settler:
             due = self._next_timer() if wary or deferring else self._new_timer()
             is_long = max(due, time.monotonic()) > (began + POPUP_HORIZON if deferring else self._horizon)
             if is_long and not (due < began + LONG_HORIZON and self._is_effect(due, self._input_time, input_read)):
-                break
+                if not self._has_stirred():
+                    break
+                if not self._await_quiet(quiet, deadline):
+                    return False
+                continue
             self._pixels.mark()
             self._pause(due - time.monotonic())
             if not self._await_quiet(quiet, deadline):
@@ -199,6 +203,10 @@ class Settler:
                 self._idle_delays.append(due - self._input_time)
                 break
         return True
+
+    def _has_stirred(self) -> bool:
+        """A timer may have fired just as we looked for it. A program then shows none while it waits for the server."""
+        return self._activity.runnable() or self._windows.rearranged() or self._pixels.refresh(self._restless.cells)[1]
 
     def _is_effect(self, due: float, earliest: float, latest: float) -> bool:
         """Whether a timer is new, and has no delay that we know to be idle if it was set between these times."""
