@@ -70,10 +70,9 @@ class DesktopPlayer(Player):
 
     async def _expect(self, step: steps.Expect) -> None:
         expected = step.expect
+        looks = expected.image or expected.cleared or expected.quiet
         async for is_last in tries(self._stage.timeout):
-            if not (expected.image or expected.cleared or expected.quiet) or await self._is_met(
-                expected, await self._frame()
-            ):
+            if not looks or await self._is_met(expected, await self._frame()):
                 break
             if is_last:
                 raise StepFailed("The screen does not show the expected outcome. See the row's last frame.")

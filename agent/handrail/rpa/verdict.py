@@ -135,9 +135,7 @@ class Verdict:
 
     @property
     def _hints_at_a_write(self) -> bool:
-        if HTTPStatus.CREATED in self.statuses or not {*self._sightings, *self.now.successes}.isdisjoint(
-            self.new_lines
-        ):
+        if HTTPStatus.CREATED in self.statuses or {*self._sightings, *self.now.successes} & {*self.new_lines}:
             return True
         return any(wording.praises(line, self.values.values()) or wording.doubts(line) for line in self.new_lines)
 

@@ -99,9 +99,8 @@ class Worker:
             try:
                 if may_retry and not attempt.commits and await self._is_lost(player, script, index):
                     raise _StartAfresh
-                await _play_step(
-                    player, step.as_commit() if isinstance(step, steps.Acting) and index in commits else step
-                )
+                marked = step.as_commit() if isinstance(step, steps.Acting) and index in commits else step
+                await _play_step(player, marked)
                 index += 1
             except (StepFailed, ActionError) as error:
                 error.add_note(f"Step {index + 1} ({steps.in_words(step)}):")
