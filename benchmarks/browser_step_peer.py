@@ -7,7 +7,7 @@ import sys
 import time
 
 from browser_pages import BUTTON, DELAYS, FIELD, TEXT, judge
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 
 def plain(page):
@@ -41,7 +41,10 @@ def main(contender, url, repeats):
                 click(*(FIELD if name == "type" else BUTTON))
                 if name == "type":
                     type_text(TEXT)
-                times[name].append(judge(name, began, frame()))
+                try:
+                    times[name].append(judge(name, began, frame()))
+                except Error:  # Chromium refused a capture in mid-navigation, which is no better than a stale one.
+                    times[name].append(None)
     print(json.dumps(times))
 
 
