@@ -6,9 +6,7 @@ import sys
 
 
 def main() -> None:
-    # The collector would search the modules again and again as they load, and once more as the process ends.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # or the collector spends a tenth of a second on a process that is ending
     try:
         from handrail.cli.commands import app
         from handrail.cli.ending import outlive_readers, wrong_flags_explained
