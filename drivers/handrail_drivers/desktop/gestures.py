@@ -24,6 +24,8 @@ DRAG_MOVES = 12
 HOLD_LIMIT = 0.5
 """How long we wait for an application while a key or a button is down."""
 DOUBLE_CLICK_TIME, DOUBLE_CLICK_DISTANCE = 0.51, 8
+CLICK_GAP = 0.15
+"""The longest wait between the halves of a double click. Toolkits allow 0.25 s or more."""
 CLOCK_STEP = 0.002
 """Chromium takes two presses with the same timestamp for one."""
 KEYS_AT_ONCE = 256
@@ -93,6 +95,7 @@ class Gestures:
             case actions.DoubleClick():
                 self._click("left", path[0])
                 self._pause(CLOCK_STEP)
+                self._settler.drain(CLICK_GAP)  # a press is lost if the window manager still holds the one before
                 self._click("left", path[0])
             case actions.Scroll():
                 self._settler.drain(HOLD_LIMIT)  # some toolkits scroll what they last saw the pointer over
