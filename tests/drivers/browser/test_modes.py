@@ -3,6 +3,7 @@ import io
 import json
 import os
 import random
+import signal
 import subprocess
 
 import pytest
@@ -66,7 +67,8 @@ async def test_a_wrapped_page_is_driven_and_left_open(chromium, site):
 
 async def test_attaching_leaves_the_browser_running(site, tmp_path):
     flags = ["--remote-debugging-port=0", f"--user-data-dir={tmp_path}", *["--no-sandbox"] * (os.geteuid() == 0)]
-    with subprocess.Popen(["chromium-headless-shell", *flags], stderr=subprocess.PIPE, text=True) as running:
+    command = ["chromium-headless-shell", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as running:
         try:
             address = next(line.split()[-1] for line in running.stderr if "DevTools listening" in line)
             async with Browser(site.page(LATE), attach=address) as browser:
@@ -74,7 +76,7 @@ async def test_attaching_leaves_the_browser_running(site, tmp_path):
             async with Browser(attach=address) as browser:
                 assert await browser.text() == "Late"
         finally:
-            running.terminate()
+            os.killpg(running.pid, signal.SIGKILL)  # the command is a script, and the browser its child
 
 
 async def test_a_headed_browser_works_and_outlives_its_last_tab(site, monkeypatch):
