@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -97,6 +98,11 @@ class ModelOptions(Options):
                 "The API key holds a space or a character that no key has. Copy it to MODEL_API_KEY again."
             )
         return key
+
+
+def names_of(secrets: Iterable[str]) -> set[str]:
+    """Each is given as NAME or NAME@ORIGIN."""
+    return {given.partition("@")[0] for given in secrets}
 
 
 class SecretOptions(Options):

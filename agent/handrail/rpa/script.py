@@ -2,12 +2,13 @@
 
 import base64
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from PIL import Image
 from pydantic import Field
 
+from handrail.options import names_of
 from handrail.rpa import steps
 from handrail.rpa.spellings import read_boolean
 from handrail.rpa.steps import Acting, AnyStep, Part, Step
@@ -102,11 +103,6 @@ class Script(Part):
                 if value and name != "command" and (name in _SEEN_ON_A_DESKTOP) != (self.screen == "desktop"):
                     yield f"a {self.screen} script cannot expect {name}"
         yield from (f"there is no image {name}" for name in images if name and name not in self.images)
-
-
-def names_of(secrets: Iterable[str]) -> set[str]:
-    """Each is given as NAME or NAME@ORIGIN."""
-    return {given.partition("@")[0] for given in secrets}
 
 
 def variables_in(some: Sequence[Step]) -> set[str]:

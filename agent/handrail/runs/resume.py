@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from handrail import events
+from handrail.options import names_of
 from handrail.runs.journal import read_journal
 from handrail_sandbox.errors import UsageError
 
@@ -43,7 +44,7 @@ class Past:
     def redacted_options(self, given_again: Collection[str]) -> list[str]:
         """The options that held a secret's value, so that the journal does not have them as they were."""
         stored = self.started.driver_options | self.started.options
-        names = [given.partition("@")[0] for given in (*stored.get("secret", ()), *stored.get("totp", ()))]
+        names = names_of((*stored.get("secret", ()), *stored.get("totp", ())))
         return [
             option
             for option, value in stored.items()

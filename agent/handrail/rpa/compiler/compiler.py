@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from handrail.options import StoreOptions
+from handrail.options import StoreOptions, names_of
 from handrail.rpa import steps
 from handrail.rpa.compiler.binding import Binder
 from handrail.rpa.compiler.page_script import page_script
@@ -15,7 +15,7 @@ from handrail.rpa.compiler.recording import Recording
 from handrail.rpa.compiler.tidying import tidy_drafts
 from handrail.rpa.inputs import read_rows
 from handrail.rpa.job import Job
-from handrail.rpa.script import FORMAT, Script, names_of, variables_in
+from handrail.rpa.script import FORMAT, Script, variables_in
 from handrail.rpa.script_file import save_script, script_text
 from handrail.runs.store import find_run
 from handrail_sandbox.errors import UsageError

@@ -15,11 +15,11 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 
 from handrail import events
-from handrail.options import SecretOptions
+from handrail.options import SecretOptions, names_of
 from handrail.rpa.crew import Crew, open_crew
 from handrail.rpa.job import Job
 from handrail.rpa.outcomes import Halted, Outcome, Taken
-from handrail.rpa.script import Script, names_of
+from handrail.rpa.script import Script
 from handrail.rpa.temporal.connection import CREDENTIALS, connect, through_outages
 from handrail.rpa.temporal.workflow import HEARTBEAT, PLAY, Order, Played, RowWorkflow
 from handrail.runs.bookends import record_end

@@ -99,6 +99,7 @@ const SUCCESS_MARKS = /(?<!un)success/i;
 const MAX_COLOURED = 4000;
 const MAX_ITEMS = 1000;
 const MAX_PASSING = 20;
+const firstIds = (elements) => elements.map((element) => idsOf(element)[0]).filter(Boolean);
 const linesOf = (text) => (text ?? '').split('\n').map(tidy).filter(Boolean);
 
 // A toast can come and go while the page settles. Notes the short texts that are drawn from now on.
@@ -148,8 +149,8 @@ api.readPage = () => {
     text,
     items: every('li').slice(-MAX_ITEMS).map(textOf).map(tidy),
     gone: [...state.passing?.lines ?? []].filter((passing) => !text.includes(passing)).slice(0, MAX_PASSING),
-    fields: fields.map((element) => idsOf(element)[0] ?? '').filter(Boolean),
-    filled: fields.filter((element) => entryOf(element) && element.value).map((element) => idsOf(element)[0] ?? '').filter(Boolean),
+    fields: firstIds(fields),
+    filled: firstIds(fields.filter((element) => entryOf(element) && element.value)),
     asksPassword: fields.some((element) => element.type === 'password'),
     messages: saidIf((marks, element) => live.has(element) || MESSAGE_MARKS.test(marks)),
     successes: saidIf((marks) => SUCCESS_MARKS.test(marks) && !ERROR_MARKS.test(marks)),

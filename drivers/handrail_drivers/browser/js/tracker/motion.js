@@ -35,8 +35,9 @@ function isRestless(element) {
 function noteChange(element) {
   const history = historyOf(element);
   const isOwn = !current || current.load || current.sites === unknownSites || now() - current.born > LOOP_LIMIT;
-  if (!isRestless(element) || !(isOwn || current.isBorrowed)) noteAnswer(element);
-  if (!isRestless(element)) {
+  const isNews = !isRestless(element);
+  if (isNews || !(isOwn || current.isBorrowed)) noteAnswer(element);
+  if (isNews) {
     if (current) current.changedAt = now();
     onChange();
   }
