@@ -21,13 +21,13 @@ import psutil
 from playwright.async_api import async_playwright
 
 from handrail import Agent, Browser, Chromium, Desktop, compile_run, events, sync
-from handrail.rpa.batch import Batch
-from handrail.rpa.ledger import Ledger
-from handrail.rpa.outcomes import Outcome
+from handrail.rpa.batch.batch import Batch
+from handrail.rpa.batch.ledger import Ledger
+from handrail.rpa.rows.outcomes import Outcome
 from handrail.runs.journal import Journal
-from handrail.runs.report import write_report
 from handrail.testing import Act, Emulator, Say
 from handrail.testing.loopback import Loopback
+from handrail.viewer.report import write_report
 from handrail_drivers.actions import Click, Type
 from handrail_drivers.protocol import Frame
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args, get_origin
 
 from handrail import options
-from handrail.drivers import flag
+from handrail.core.drivers import flag
 from handrail.rpa import options as rpa
 
 DOCS = Path(__file__).parents[1] / "docs"

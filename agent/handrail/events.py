@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from handrail_drivers.actions import Action, Type, in_words
-from handrail_drivers.identities import Aftermath, Reading
+from handrail_drivers.elements import ActionResult, PageSnapshot
 from handrail_drivers.notes import Note, quote
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target
@@ -39,13 +39,13 @@ class Check(Value):
     message: str
 
 
-class Happening(Value):
+class BaseEvent(Value):
     at: float = Field(default_factory=time.time, ge=0, lt=1e11)
     step: int = 0
     """The model turn that it belongs to; 0 before the first. The journal fills it in."""
 
 
-class Started(Happening):
+class Started(BaseEvent):
     """The first line of a journal, and the first of each resumption."""
 
     event: Literal["started"] = "started"
@@ -67,7 +67,7 @@ class Started(Happening):
     """What the user said on resuming."""
 
 
-class Observed(Happening):
+class Observed(BaseEvent):
     event: Literal["observed"] = "observed"
     frame: str
     """Its path within the run's folder."""
@@ -75,7 +75,7 @@ class Observed(Happening):
     notes: tuple[Note, ...] = ()
 
 
-class Decided(Happening):
+class Decided(BaseEvent):
     """The model answered."""
 
     event: Literal["decided"] = "decided"
@@ -83,7 +83,7 @@ class Decided(Happening):
     seconds: float = 0
 
 
-class Spent(Happening):
+class Spent(BaseEvent):
     """One response was paid for, whether or not it could be used."""
 
     event: Literal["spent"] = "spent"
@@ -94,20 +94,20 @@ class Spent(Happening):
     """None when the model's price is unknown."""
 
 
-class Retrying(Happening):
+class Retrying(BaseEvent):
     event: Literal["retrying"] = "retrying"
     reason: str
     seconds: float = 0
 
 
-class Restarted(Happening):
+class Restarted(BaseEvent):
     """A new conversation was opened with the task, a digest and the current screen."""
 
     event: Literal["restarted"] = "restarted"
     reason: str
 
 
-class ApprovalAsked(Happening):
+class ApprovalAsked(BaseEvent):
     event: Literal["approval_asked"] = "approval_asked"
     id: str
     checks: tuple[Check, ...]
@@ -118,7 +118,7 @@ class ApprovalAsked(Happening):
     """The path, within the run's folder, of the screen with the targets marked."""
 
 
-class ApprovalAnswered(Happening):
+class ApprovalAnswered(BaseEvent):
     """An answer to the question `id` or, with no id, a standing order that covered the checks."""
 
     event: Literal["approval_answered"] = "approval_answered"
@@ -129,7 +129,7 @@ class ApprovalAnswered(Happening):
     note: str = ""
 
 
-class ActionStarted(Happening):
+class ActionStarted(BaseEvent):
     """On disk before the action runs. With no `ActionFinished` after it, the action is doubtful."""
 
     event: Literal["action_started"] = "action_started"
@@ -150,21 +150,21 @@ def in_full(action: Action, target: Target | None) -> str:
     return words + on_target(target, with_role=True)
 
 
-class ActionFinished(Happening):
+class ActionFinished(BaseEvent):
     event: Literal["action_finished"] = "action_finished"
     effects: Effects = Field(default_factory=Effects)
-    aftermath: Aftermath | None = None
+    aftermath: ActionResult | None = None
     error: str = ""
 
 
-class PageRead(Happening):
+class PageRead(BaseEvent):
     """What the page says now and did not say at the last reading. A script's outcome check is drawn from these."""
 
     event: Literal["page_read"] = "page_read"
-    page: Reading
+    page: PageSnapshot
 
 
-class RowEnded(Happening):
+class RowEnded(BaseEvent):
     """In a replay, each row that runs is one step."""
 
     event: Literal["row_ended"] = "row_ended"
@@ -176,7 +176,7 @@ class RowEnded(Happening):
     frame: str = ""
 
 
-class ToolStarted(Happening):
+class ToolStarted(BaseEvent):
     """As `ActionStarted`, for one of the user's functions."""
 
     event: Literal["tool_started"] = "tool_started"
@@ -184,12 +184,12 @@ class ToolStarted(Happening):
     arguments: str
 
 
-class ToolFinished(Happening):
+class ToolFinished(BaseEvent):
     event: Literal["tool_finished"] = "tool_finished"
     output: str
 
 
-class Finished(Happening):
+class Finished(BaseEvent):
     event: Literal["finished"] = "finished"
     status: Status
     text: str

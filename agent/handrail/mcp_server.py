@@ -11,14 +11,14 @@ from pydantic import SkipValidation
 
 from handrail import events
 from handrail.api.items import read_action
-from handrail.executor import Executor
+from handrail.core.executor import Executor
+from handrail.core.lifecycle import record_end, record_start
+from handrail.core.screen import Screen
+from handrail.core.task import Task
 from handrail.options import AgentOptions
-from handrail.runs.bookends import record_end, record_start
 from handrail.runs.journal import Journal
-from handrail.safety.gate import Gate
+from handrail.safety.confirm import Gate
 from handrail.safety.secrets import Secrets
-from handrail.screen import Screen
-from handrail.task import Task
 from handrail_drivers.actions import Action
 from handrail_drivers.notes import Note, quote
 from handrail_drivers.protocol import Driver

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_va
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_settings import NoDecode
 
-from handrail.api.models import DEFAULT_MODEL, PRICES, Price
+from handrail.api.prices import DEFAULT_MODEL, PRICES, Price
 from handrail.api.providers import PROVIDERS, Provider, ProviderName, find_provider
 from handrail_drivers.options import Options
 from handrail_sandbox.environment import default_runs_dir

@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 
 import handrail
 from handrail.events import Event
-from handrail.result import Output, Result
+from handrail.runs.result import Output, Result
 from handrail_sandbox.errors import UsageError
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from handrail_drivers.identities import Aftermath, Identity, Kind, Locator, Reading
+from handrail_drivers.elements import ActionResult, ElementInfo, Kind, Locator, PageSnapshot
 from handrail_drivers.targets import Target
 from handrail_drivers.values import Point
 
@@ -12,10 +12,10 @@ class Control(Protocol):
     """One element. A method that changes it raises `ActionError` if it cannot, and is followed by `Driver.settle`."""
 
     @property
-    def identity(self) -> Identity:
+    def identity(self) -> ElementInfo:
         """As it was when it was found."""
 
-    async def read(self) -> Identity | None:
+    async def read(self) -> ElementInfo | None:
         """As it is now. None once it has left the page."""
 
     async def aim(self, *, guarded: bool = True) -> Point | None:
@@ -32,10 +32,10 @@ class Control(Protocol):
 
 
 class Finder(Protocol):
-    async def aftermath(self, target: Target) -> Aftermath | None:
+    async def aftermath(self, target: Target) -> ActionResult | None:
         """After the action that `target` was described for has settled."""
 
-    async def read(self) -> Reading: ...
+    async def read(self) -> PageSnapshot: ...
 
     async def find(self, locator: Locator, kinds: tuple[Kind, ...] = ()) -> list[Control]:
         """Every match that is displayed, in all frames."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from handrail_drivers.identities import Identity
+from handrail_drivers.elements import ElementInfo
 from handrail_drivers.values import Box, Value
 
 
@@ -20,5 +20,5 @@ class Target(Value):
     """Whether it takes one line of text, several, or none."""
     activates: tuple[str, ...] = ()
     """Every name of every control that the action would activate, such as a form's default button for Enter."""
-    identity: Identity | None = None
+    identity: ElementInfo | None = None
     """What replay needs to find it again."""

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from handrail_sandbox.errors import DriverError
 
-WARDEN = Path(__file__).with_name("warden.py")
+SUPERVISOR = Path(__file__).with_name("supervisor.py")
 KEPT_OUTPUT = 2_000
 START_TIMEOUT, STOP_TIMEOUT = 20.0, 10.0
 
@@ -40,7 +40,7 @@ class Child:
         source, pass_fds = ("", pass_fds) if command.stdin is None else (str(command.stdin), [*pass_fds, command.stdin])
         with theirs:
             self._warden = subprocess.Popen(
-                [sys.executable, "-ISB", str(WARDEN), str(folder), fence, source, *command.arguments],
+                [sys.executable, "-ISB", str(SUPERVISOR), str(folder), fence, source, *command.arguments],
                 stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -70,7 +70,7 @@ class Child:
         """Whether the command and all that it started have ended."""
         return self.status is not None and (b"gone" in self._reports or self._warden.poll() is not None)
 
-    def obituary(self) -> str:
+    def exit_summary(self) -> str:
         """How it ended, and its last output."""
         status = self.status or 0
         how = f"was killed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"

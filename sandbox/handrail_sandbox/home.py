@@ -8,7 +8,7 @@ from pathlib import Path
 SETTINGS = Path(__file__).with_name("settings")
 
 
-def furnish(home: Path, documents: Path) -> None:
+def create_home(home: Path, documents: Path) -> None:
     """Make the home. Programs will offer to save in `documents`."""
     config = home / ".config"
     shutil.copytree(SETTINGS, config, copy_function=shutil.copyfile)

@@ -12,7 +12,7 @@ from handrail_sandbox.children import Child, Command
 from handrail_sandbox.confinement import USER, Confinement, check_confinement
 from handrail_sandbox.display import Display, private_display
 from handrail_sandbox.environment import child_environment
-from handrail_sandbox.home import furnish
+from handrail_sandbox.home import create_home
 from handrail_sandbox.programs import find_program, inspect_program, is_python, within
 from handrail_sandbox.tools import SYSTEM_PATH, require
 
@@ -43,7 +43,7 @@ class Session:
         self.policy = policy
         self._folder, self._stack = folder, stack
         self.home = folder / "home"
-        furnish(self.home, (*policy.shares, self.home)[0])
+        create_home(self.home, (*policy.shares, self.home)[0])
         shares = tuple(sorted({*policy.shares, *map(Path.resolve, policy.shares)}))  # a link and where it leads
         self._confinement = Confinement(display, self.home, shares, policy.network) if policy.confine else None
 

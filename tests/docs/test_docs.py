@@ -9,7 +9,7 @@ import pytest
 import typer.main
 
 from handrail.cli.commands import app
-from handrail.rpa.script_file import load_script
+from handrail.rpa.script.file import load_script
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

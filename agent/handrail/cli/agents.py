@@ -8,7 +8,7 @@ from pydantic import Field
 from handrail import options
 from handrail.cli.ending import AsJson, errors_explained
 from handrail.cli.flags import Given, part, with_flags
-from handrail.drivers import flag, make_driver, named_kind
+from handrail.core.drivers import flag, make_driver, named_kind
 from handrail.options import AgentOptions, StoreOptions
 from handrail_drivers.browser.options import BrowserOptions
 from handrail_drivers.desktop.options import DesktopOptions
@@ -49,8 +49,8 @@ def run(
     with errors_explained(as_json):
         driver, variables = make_driver(named_kind(given, or_environment=True), given), read_variables(var)
         from handrail.cli.drive import conclude, drive
+        from handrail.core.task import Task
         from handrail.safety.secrets import Secrets
-        from handrail.task import Task
 
         settings = part(given, AgentOptions)
         Task.read(task, variables, Secrets(AgentOptions.read(**settings)))  # refused before a screen starts
@@ -78,12 +78,12 @@ def resume(
     with errors_explained(as_json):
         from handrail.cli.drive import conclude, drive
         from handrail.runs.journal import Journal
-        from handrail.runs.resume import Past
+        from handrail.runs.resume import ResumeState
         from handrail.runs.store import find_run
 
         run_dir = find_run(run, StoreOptions.read(**part(given, StoreOptions)).runs_dir)
         with Journal(run_dir):  # refuses a live run before a second screen starts
-            past = Past.read(run_dir, reply)
+            past = ResumeState.read(run_dir, reply)
         started = past.started
         if lost := past.redacted_options(given):
             raise UsageError(f"{flag(lost[0])} held the value of a secret, so the run did not keep it. Give it again.")
@@ -103,7 +103,7 @@ def demo(
 ) -> None:
     """File an expense in a real browser or on a real desktop. The model is scripted, so no key is needed."""
     from handrail.cli.drive import conclude, drive
-    from handrail.terminal import console
+    from handrail.safety.terminal import console
     from handrail.testing import Emulator
     from handrail.testing.demo import jobs
 

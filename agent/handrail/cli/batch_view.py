@@ -10,10 +10,10 @@ from rich.prompt import Confirm
 
 from handrail import events
 from handrail.cli.ending import EXIT_CODES, print_json, run_async
-from handrail.rpa.batch import Batch, BatchResult
-from handrail.runs.report import REPORT
+from handrail.rpa.batch.batch import Batch, BatchResult
 from handrail.safety.prompt import has_terminal
-from handrail.terminal import console, one_line, printable
+from handrail.safety.terminal import console, one_line, printable
+from handrail.viewer.report import REPORT
 
 LINES_WITHOUT_A_BAR = 20
 MOST_UNKNOWN_SHOWN = 20

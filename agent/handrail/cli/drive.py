@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 from rich.text import Text
 
-from handrail.agent import Agent
 from handrail.cli.ending import EXIT_CODES, print_json, run_async
 from handrail.cli.flags import Given, part
 from handrail.cli.view import View
+from handrail.core.agent import Agent
 from handrail.options import AgentOptions
-from handrail.result import Result
+from handrail.runs.result import Result
 from handrail.runs.store import run_argument
 from handrail.safety.secrets import Secrets
-from handrail.terminal import console, printable
+from handrail.safety.terminal import console, printable
 from handrail_sandbox.errors import DriverError, UsageError
 
 if TYPE_CHECKING:
-    from handrail.drivers import AnyDriver
+    from handrail.core.drivers import AnyDriver
 
 _FROM_MODEL = ("completed", "blocked", "needs_input")
 
@@ -38,7 +38,7 @@ def drive(driver: "AnyDriver", options: Given, job: Callable[[Agent], Awaitable[
 
     async def work() -> None:
         # A screen starts in other processes, which leaves us the time to load the loop.
-        loading = asyncio.create_task(asyncio.to_thread(import_module, "handrail.run"))
+        loading = asyncio.create_task(asyncio.to_thread(import_module, "handrail.core.run"))
         async with driver:
             announce_live_view(driver)
             await loading
@@ -77,7 +77,7 @@ def conclude(result: Result, *, as_json: bool) -> NoReturn:
 
 
 def _print_ending(result: Result, seconds: float) -> None:
-    from handrail.runs.report import REPORT
+    from handrail.viewer.report import REPORT
 
     if result.status not in _FROM_MODEL:
         console.print(printable(("Error: " if result.status == "error" else "") + result.text), soft_wrap=True)

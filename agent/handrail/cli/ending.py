@@ -99,7 +99,7 @@ def print_json(value: object) -> None:
 
 
 def _explain(status: str, text: str, as_json: bool) -> None:
-    from handrail.terminal import printable
+    from handrail.safety.terminal import printable
 
     print(printable(f"Error: {text}" if status == "error" else text), file=sys.stderr)
     if as_json:

@@ -11,7 +11,7 @@ import typer
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 
-from handrail.drivers import flag
+from handrail.core.drivers import flag
 from handrail_drivers.options import Options
 
 Given = dict[str, Any]

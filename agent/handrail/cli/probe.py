@@ -13,7 +13,7 @@ from handrail.options import ModelOptions, StoreOptions
 def probe(given: Given, as_json: AsJson = False) -> None:
     """Check what Handrail assumes of the API against a live endpoint. It needs a key, and spends a few cents."""
     from handrail.options import AgentOptions
-    from handrail.terminal import console, one_line
+    from handrail.safety.terminal import console, one_line
     from handrail.testing.probe import probe
 
     with errors_explained(as_json):

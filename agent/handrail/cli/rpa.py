@@ -31,7 +31,7 @@ def compile(
     as_json: AsJson = False,
 ) -> None:
     """Turn a completed run into a script that repeats it with no model."""
-    from handrail.terminal import console
+    from handrail.safety.terminal import console
 
     with errors_explained(as_json):
         given |= {"expect": expect, "check_command": check_command, "force": force}
@@ -58,7 +58,7 @@ def replay(
 ) -> None:
     """Run a script once, or for each row of a file. The same command again carries on, and repeats no row."""
     from handrail.cli.batch_view import run_batch
-    from handrail.rpa.batch import Batch
+    from handrail.rpa.batch.batch import Batch
 
     with errors_explained(as_json):
         if given.get("temporal"):
@@ -81,7 +81,7 @@ def resolve(
 
 def schema() -> None:
     """Print the JSON schema of scripts."""
-    from handrail.rpa.script import Script
+    from handrail.rpa.script.model import Script
 
     print(
         json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Script.model_json_schema()}, indent=1)

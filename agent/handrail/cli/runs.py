@@ -47,10 +47,10 @@ def show(
 ) -> None:
     """Tell how a run stands, and open its report."""
     from handrail.runs.journal import read_journal
-    from handrail.runs.report import write_report
     from handrail.runs.store import run_argument, summarize
     from handrail.safety.answers import open_question
-    from handrail.terminal import console, one_line, show_question
+    from handrail.safety.terminal import console, one_line, show_question
+    from handrail.viewer.report import write_report
 
     with errors_explained(as_json):
         run_dir = _find(given, run)
@@ -83,7 +83,7 @@ def runs(
 ) -> None:
     """List the runs, newest first, or prune old ones."""
     from handrail.runs.store import list_runs, prune_runs
-    from handrail.terminal import console, one_line
+    from handrail.safety.terminal import console, one_line
 
     with errors_explained():
         runs_dir = StoreOptions.read(**given).runs_dir
@@ -102,7 +102,7 @@ def runs(
 
 def _answer(given: Given, run: str, question: str | None, as_json: bool, *, approved: bool, note: str = "") -> None:
     from handrail.safety.answers import Answer, answer_run
-    from handrail.terminal import one_line
+    from handrail.safety.terminal import one_line
 
     with errors_explained(as_json):
         asked = answer_run(_find(given, run), Answer(approved=approved, note=note), question)

@@ -11,7 +11,7 @@ from handrail import options
 from handrail.cli.agents import SCREEN_PANELS, Variables, read_variables
 from handrail.cli.ending import EXIT_CODES, errors_explained, run_async
 from handrail.cli.flags import Given, part, with_flags
-from handrail.drivers import make_driver, named_kind
+from handrail.core.drivers import make_driver, named_kind
 from handrail.options import AgentOptions, StoreOptions
 from handrail.rpa.options import TaskQueueOptions, WorkerOptions
 from handrail_drivers.options import ScreenOptions
@@ -35,8 +35,8 @@ def worker(
     with errors_explained():
         require_extra("temporal", "temporalio")
         from handrail import events
-        from handrail.rpa.temporal.worker import serve
-        from handrail.terminal import console, one_line
+        from handrail.rpa.batch.temporal.worker import serve
+        from handrail.safety.terminal import console, one_line
 
         def on_event(event: events.Event) -> None:
             if isinstance(event, events.RowEnded):
@@ -58,9 +58,9 @@ def mcp(given: Given, var: Variables = None) -> None:
     with errors_explained():
         require_extra("mcp", "mcp")
         from handrail.cli.drive import announce_live_view
+        from handrail.core.setup import check_driver
+        from handrail.core.task import Task
         from handrail.safety.secrets import Secrets
-        from handrail.setup import check_driver
-        from handrail.task import Task
 
         kind = named_kind(given, or_environment=True) or "browser"
         driver, settings = make_driver(kind, given), AgentOptions.read(**part(given, AgentOptions))

@@ -8,9 +8,9 @@ from rich.text import Text
 
 from handrail import events
 from handrail.options import AgentOptions
-from handrail.result import Result
+from handrail.runs.result import Result
 from handrail.runs.store import run_argument
-from handrail.terminal import console, one_line
+from handrail.safety.terminal import console, one_line
 from handrail_drivers.actions import in_words
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from handrail import drivers
+from handrail.core import drivers
+from handrail.core.lifecycle import record_start, stored_options
+from handrail.core.setup import check_driver
 from handrail.options import AgentOptions
 from handrail.rpa.options import ReplayOptions
-from handrail.rpa.script import Script
-from handrail.runs.bookends import record_start, stored_options
+from handrail.rpa.script.model import Script
 from handrail.runs.journal import Journal
 from handrail.safety.approval import Approver
 from handrail.safety.secrets import Secrets
-from handrail.setup import check_driver
-from handrail_drivers.browser.addresses import origin_of
+from handrail_drivers.browser.session.addresses import origin_of
 from handrail_drivers.options import ScreenOptions
 from handrail_sandbox.errors import UsageError
 

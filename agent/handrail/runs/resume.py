@@ -17,7 +17,7 @@ RESUMED = (
 
 
 @dataclass(frozen=True)
-class Past:
+class ResumeState:
     history: tuple[events.Event, ...]
     started: events.Started
     """The latest start, whose options a resumption takes unless it gives others."""

@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
 from handrail import events
-from handrail.callbacks import call_back
+from handrail.core.screen import Screen
 from handrail.options import ApprovalOptions
-from handrail.result import Stop
 from handrail.runs.journal import Journal
+from handrail.runs.result import Stop
 from handrail.safety.answers import Answer, Mailbox, Question
+from handrail.safety.callbacks import call_back
 from handrail.safety.limits import Limits
 from handrail.safety.prompt import ask_terminal, has_terminal
-from handrail.safety.sighting import Sighting
-from handrail.screen import Screen
+from handrail.safety.snapshot import ApprovalSnapshot
 from handrail_drivers.actions import Action
 from handrail_drivers.notes import QUOTE_LIMIT
 
@@ -45,12 +45,12 @@ class Approvals:
         """As `obtain`. False means that approval was given, but for a screen that has changed since."""
         return await self.still_hold([await self.obtain(checks, actions, call)])
 
-    async def still_hold(self, sightings: Sequence[Sighting | None]) -> bool:
+    async def still_hold(self, sightings: Sequence[ApprovalSnapshot | None]) -> bool:
         return all([await seen.still_holds(self._screen) for seen in sightings if seen and seen.actions])
 
     async def obtain(
         self, checks: Sequence[events.Check], actions: Sequence[Action] = (), call: str = ""
-    ) -> Sighting | None:
+    ) -> ApprovalSnapshot | None:
         """Get approval for `actions`, or for the function `call`. Raises `Stop` or `Redirected` without it.
 
         Returns what was shown to whoever approved, or None under a standing order.
@@ -61,7 +61,7 @@ class Approvals:
                 events.ApprovalAnswered(answer="approved", by=f"--approve {self._standing}", codes=codes)
             )
             return None
-        sighting = await Sighting.take(self._screen, actions)
+        sighting = await ApprovalSnapshot.take(self._screen, actions)
         shown = map(self._screen.secrets.redact_value, actions)
         words = (call,) if call else tuple(map(events.in_full, shown, sighting.targets))
         frame = self._journal.save_frame(await asyncio.to_thread(sighting.marked))

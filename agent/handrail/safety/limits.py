@@ -7,9 +7,9 @@ import time
 from collections.abc import AsyncIterator, Iterator
 
 from handrail import events
-from handrail.api.models import Price
+from handrail.api.prices import Price
 from handrail.options import LimitOptions
-from handrail.result import Stop
+from handrail.runs.result import Stop
 
 FIRST_TURN_TOKENS = (4500, 0, 200)
 

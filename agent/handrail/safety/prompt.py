@@ -7,7 +7,7 @@ import termios
 import weakref
 
 from handrail.safety.answers import Answer, Question
-from handrail.terminal import show_question
+from handrail.safety.terminal import show_question
 
 _CHOICES = """Run it? y = yes, r = yes and to routine checks from now on,
 n = no and stop, n NOTE = no, and tell the model what to do instead: """

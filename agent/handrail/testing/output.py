@@ -7,7 +7,7 @@ from itertools import count
 import orjson
 
 from handrail.api.items import Json
-from handrail.conversation.dialects import FUNCTION_NAME, LARGEST_NOTCH, NOTCH_PIXELS, on_grid
+from handrail.models.responses.dialects import FUNCTION_NAME, LARGEST_NOTCH, NOTCH_PIXELS, on_grid
 from handrail.safety.approval import ROUTINE
 from handrail.testing.rules import has_native_tool
 from handrail.testing.script import Act, Call, Part, Raw, Refuse, Say, Turn

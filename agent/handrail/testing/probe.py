@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from handrail import events
-from handrail.agent import Agent
-from handrail.api.models import WITHOUT_NATIVE_TOOL
-from handrail.conversation.history import WINDOW_TURNS
+from handrail.api.prices import WITHOUT_NATIVE_TOOL
+from handrail.core.agent import Agent
+from handrail.models.responses.history import WINDOW_TURNS
 from handrail.options import AgentOptions
-from handrail.result import Result
+from handrail.runs.result import Result
 from handrail.safety.answers import Answer, Question
 from handrail.safety.approval import ROUTINE
 from handrail.testing.loopback import Exchange, Loopback

@@ -9,7 +9,7 @@ from itertools import pairwise
 from PIL import Image, UnidentifiedImageError
 
 from handrail.api.items import Json
-from handrail.api.models import PRICES, WITHOUT_NATIVE_TOOL
+from handrail.api.prices import PRICES, WITHOUT_NATIVE_TOOL
 from handrail.testing.faults import Refusal, refusal
 from handrail.testing.receipts import Notary, carries_receipt, digest
 from handrail.testing.script import Request, images, is_from_user

@@ -10,24 +10,24 @@ import playwright.async_api as pw
 
 from handrail_drivers import actions
 from handrail_drivers.actions import Action
-from handrail_drivers.browser.addresses import origin_of, without_userinfo
-from handrail_drivers.browser.capture import Camera
-from handrail_drivers.browser.contexts import attached_page, context_settings, own_page
-from handrail_drivers.browser.describe import describe
-from handrail_drivers.browser.events import Events
-from handrail_drivers.browser.files import Files
-from handrail_drivers.browser.finder import PageFinder
-from handrail_drivers.browser.isolated import World, release, worlds
-from handrail_drivers.browser.launch import Chromium, cause_of
-from handrail_drivers.browser.login import Login
+from handrail_drivers.browser.dom.describe import describe
+from handrail_drivers.browser.dom.secrets import Secrets
+from handrail_drivers.browser.input.router import route
 from handrail_drivers.browser.options import BLANK, BrowserOptions
-from handrail_drivers.browser.router import route
-from handrail_drivers.browser.secrets import Secrets
-from handrail_drivers.browser.settle import Settler
-from handrail_drivers.browser.tab import Screen, UnavailableError
-from handrail_drivers.browser.tabs import GONE, Tabs
-from handrail_drivers.browser.traffic import Traffic
-from handrail_drivers.browser.wait import wait_for_change
+from handrail_drivers.browser.replay.finder import PageFinder
+from handrail_drivers.browser.session.activity import Activity
+from handrail_drivers.browser.session.addresses import origin_of, without_userinfo
+from handrail_drivers.browser.session.contexts import attached_page, context_settings, own_page
+from handrail_drivers.browser.session.isolated import World, release, worlds
+from handrail_drivers.browser.session.launch import Chromium, cause_of
+from handrail_drivers.browser.session.login import Login
+from handrail_drivers.browser.session.tab import TabSettings, UnavailableError
+from handrail_drivers.browser.settle.capture import Camera
+from handrail_drivers.browser.settle.settler import Settler
+from handrail_drivers.browser.settle.wait import wait_for_change
+from handrail_drivers.browser.tabs.files import Files
+from handrail_drivers.browser.tabs.tabs import GONE, Tabs
+from handrail_drivers.browser.tabs.traffic import Traffic
 from handrail_drivers.controls import Controls
 from handrail_drivers.finding import Finder
 from handrail_drivers.notes import quote
@@ -64,7 +64,7 @@ class Browser(Controls):
                 raise UsageError(f"{error}.") from None
         self._settings = context_settings(self.options)
         self._given_page, self._process = page, process
-        self._events = Events()
+        self._events = Activity()
         self._secrets = Secrets()
         self._events.conceal = self._secrets.conceal
         self._files = Files(self._events, self.options)
@@ -109,7 +109,7 @@ class Browser(Controls):
             settings = self._settings | {"proxy": {"server": proxy.url, "bypass": "<-loopback>"}}
             page = await own_page(stack, options, settings, self._process)
         stack.callback(self._tabs.close)
-        screen = Screen(options.size, options.viewport or options.size, patience)
+        screen = TabSettings(options.size, options.viewport or options.size, patience)
         await self._tabs.start(page, screen, borrowed=bool(self._given_page or options.attach))
         self._origin = origin_of(options.url or page.url)
         self._finder = PageFinder(self._tabs, self._settler, self._files, self._open)

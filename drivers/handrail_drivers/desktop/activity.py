@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from handrail_sandbox.warden import all_processes, descendants, parent_of
+from handrail_sandbox.supervisor import all_processes, descendants, parent_of
 
 BUSY_SHARE = 0.25
 """A process that takes more of a core than this is working."""

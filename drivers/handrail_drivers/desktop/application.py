@@ -67,7 +67,7 @@ class Application:
                     settle()
                 return
         if child.gone or child.status:
-            raise self._failed_start(child.obituary())
+            raise self._failed_start(child.exit_summary())
         waited = f"{child.name} opened no window in {timeout:g} s; --start-seconds allows more."
         raise self._failed_start(f"{waited} {child.last_output()}")
 
@@ -89,7 +89,7 @@ class Application:
         if not self._is_empty or not (child.gone if self._has_forked else child.status is not None):
             return
         if child.status or for_input:
-            raise DriverError(f"{child.obituary()}Nothing is left on the desktop; start again.")
+            raise DriverError(f"{child.exit_summary()}Nothing is left on the desktop; start again.")
         if not self._exit_told:
             self._exit_told = True
             self._tell(Note(kind="hint", message="The application has exited. No more input is possible."))
@@ -98,7 +98,7 @@ class Application:
         server = self._session.display.server
         self._await(lambda: False, server, LAST_WORDS)
         application = f"{self._child.name} was on it. {self._child.last_output()}" if self._child else ""
-        return DriverError(f"{server.obituary()}{application}Start again.")
+        return DriverError(f"{server.exit_summary()}{application}Start again.")
 
     def _warn_of_doomed_files(self) -> None:
         known, self._doomed = self._doomed, saved_in(self._session.home)

@@ -10,9 +10,9 @@ import time
 from collections.abc import Callable
 
 from handrail_drivers.desktop.activity import Activity
-from handrail_drivers.desktop.errands import MISSES, Errands
+from handrail_drivers.desktop.animated_regions import RESTLESS_CHANGES, AnimatedRegions
+from handrail_drivers.desktop.pending_io import MISSES, PendingIO
 from handrail_drivers.desktop.pixels import Cell, Pixels
-from handrail_drivers.desktop.restless import RESTLESS_CHANGES, Restless
 from handrail_drivers.desktop.timers import next_timer, toolkit_delays
 from handrail_drivers.desktop.windows import Windows
 from handrail_sandbox.errors import ActionError
@@ -48,8 +48,8 @@ class Settler:
     ) -> None:
         self._pixels, self._windows, self._activity = pixels, windows, activity
         self._pause, self._limit = pause, limit
-        self._restless = Restless()
-        self._errands = Errands(activity)
+        self._restless = AnimatedRegions()
+        self._errands = PendingIO(activity)
         self._earlier_timer = math.inf
         self._input_time = -math.inf
         """When the input began whose long timers we have yet to follow."""

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from handrail import UsageError, events
 from handrail.runs.journal import JOURNAL, Journal, read_journal
-from handrail.runs.report import write_report
 from handrail.runs.store import list_runs
+from handrail.viewer.report import write_report
 from handrail_drivers.actions import Click, Type
 from handrail_drivers.notes import Note
 

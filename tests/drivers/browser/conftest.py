@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from handrail_drivers.browser.driver import Browser
-from handrail_drivers.browser.launch import Chromium
+from handrail_drivers.browser.session.launch import Chromium
 
 
 class Visit(Browser):

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 from typing import Self
 
-from handrail.rpa.compiler.guises import Spelling, spellings_of
-from handrail.rpa.script import VariableKind
-from handrail.rpa.spellings import read_boolean, read_number
-from handrail.rpa.templates import escape
-from handrail.rpa.wording import LETTER, praises
+from handrail.rpa.compiler.value_formats import Spelling, spellings_of
+from handrail.rpa.script.model import VariableKind
+from handrail.rpa.script.parsing import read_boolean, read_number
+from handrail.rpa.script.templates import escape
+from handrail.rpa.script.wording import LETTER, praises
 from handrail_sandbox.errors import UsageError
 
 SHORT = 3

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from handrail.options import StoreOptions, names_of
-from handrail.rpa import steps
 from handrail.rpa.compiler.binding import Binder
 from handrail.rpa.compiler.page_script import page_script
 from handrail.rpa.compiler.page_steps import PageSteps
 from handrail.rpa.compiler.recording import Recording
 from handrail.rpa.compiler.tidying import tidy_drafts
-from handrail.rpa.inputs import read_rows
 from handrail.rpa.job import Job
-from handrail.rpa.script import FORMAT, Script, variables_in
-from handrail.rpa.script_file import save_script, script_text
+from handrail.rpa.rows.inputs import read_rows
+from handrail.rpa.script import steps
+from handrail.rpa.script.file import save_script, script_text
+from handrail.rpa.script.model import FORMAT, Script, variables_in
 from handrail.runs.store import find_run
 from handrail_sandbox.errors import UsageError
 

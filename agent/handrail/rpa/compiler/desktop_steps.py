@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from handrail.rpa import patches, steps
 from handrail.rpa.compiler.binding import Binder
-from handrail.rpa.compiler.recording import Deed, Recording
-from handrail.rpa.patches import Grey, Patch
+from handrail.rpa.compiler.recording import RecordedAction, Recording
+from handrail.rpa.script import patches, steps
+from handrail.rpa.script.patches import Grey, Patch
 from handrail_drivers import actions
 from handrail_drivers.keys import parse_keys
 from handrail_drivers.values import Box, Point
@@ -44,7 +44,7 @@ class DesktopSteps:
                 made.append(self._step(deed))
         return made
 
-    def _step(self, deed: Deed) -> steps.Acting:
+    def _step(self, deed: RecordedAction) -> steps.Acting:
         action = deed.action
         match action:
             case actions.Type():
@@ -91,7 +91,7 @@ class DesktopSteps:
         quiet = not (image or patches.words_on_blank(self._frame(self._deeds[0].frame), self._frame(last.frame_after)))
         return steps.Expectation(image=image, cleared=cleared, quiet=quiet) if image or cleared else None
 
-    def _message(self, deed: Deed) -> Box | None:
+    def _message(self, deed: RecordedAction) -> Box | None:
         """The first word of a line that is new, unless the run typed it or it stood anywhere at the start."""
         final = self._deeds[-1].frame_after
         frame, first = self._frame(final), self._frame(self._deeds[0].frame)
@@ -120,7 +120,7 @@ class DesktopSteps:
                 return self._keep("cleared", patch)
         return ""
 
-    def _place(self, deed: Deed, point: Point) -> steps.Place:
+    def _place(self, deed: RecordedAction, point: Point) -> steps.Selector:
         frame, final = self._frame(deed.frame), self._frame(self._deeds[-1].frame_after)
         near = self._nearest(deed.frame, point)
         near[1:] = [box for box in near[1:] if not self._was_clicked(box)]  # a renamed button breaks only its own step
@@ -132,14 +132,14 @@ class DesktopSteps:
             patch, corner = Patch.cut(frame, [_widened(frame, box) for box in near[:count]])
             at = Point(x=point.x - corner.x, y=point.y - corner.y)
             if patch.find(frame, at) == [corner]:
-                return steps.Place(image=self._keep(f"step{len(self.images) + 1}", patch), at=(at.x, at.y))
+                return steps.Selector(image=self._keep(f"step{len(self.images) + 1}", patch), at=(at.x, at.y))
         raise deed.refuse(f"nothing around {point} tells that place from others on the screen.")
 
     def _was_clicked(self, box: Box) -> bool:
         clicks = (deed.action for deed in self._deeds if isinstance(deed.action, actions.Click))
         return any(patches.distance(box, click.point) == 0 for click in clicks)
 
-    def _dismissed_message(self, deed: Deed) -> steps.Place | None:
+    def _dismissed_message(self, deed: RecordedAction) -> steps.Selector | None:
         """The words that start the lines of a message box. The key must not dismiss another, such as an error."""
         place = self._deeds.index(deed)
         if not place or self._only_typed(self._deeds[place - 1]):
@@ -156,7 +156,7 @@ class DesktopSteps:
         patch = Patch.cut(frame, passing[:FEWEST_WORDS])[0] if passing else None
         if not patch or len(patch.find(frame)) != 1:
             return None
-        return steps.Place(image=self._keep(f"step{len(self.images) + 1}", patch))
+        return steps.Selector(image=self._keep(f"step{len(self.images) + 1}", patch))
 
     def _starts_a_line(self, name: str, box: Box) -> bool:
         """Whether it is a word that the run did not type, with no other just before it."""
@@ -171,13 +171,13 @@ class DesktopSteps:
         near = sorted((box for box in self._words(name) if distance(box) <= REACH), key=distance)[: 3 * MOST_WORDS]
         return [box for box in near if not self._lies_where_typed(frame, box)]
 
-    def _only_typed(self, deed: Deed) -> bool:
+    def _only_typed(self, deed: RecordedAction) -> bool:
         if not isinstance(deed.action, actions.Type):
             return False
         difference = patches.changed(self._frame(deed.frame), self._frame(deed.frame_after))
         return "\n" not in deed.action.text or bool(difference.mean() < LARGEST_TYPED_SHARE)
 
-    def _new_words(self, deed: Deed) -> list[Box]:
+    def _new_words(self, deed: RecordedAction) -> list[Box]:
         before, after = self._frame(deed.frame), self._frame(deed.frame_after)
         return [box for box in self._words(deed.frame_after) if not self._stands_in(before, after, box)]
 

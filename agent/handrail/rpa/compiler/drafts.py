@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from handrail.rpa.compiler.recording import Deed
+from handrail.rpa.compiler.recording import RecordedAction
 from handrail_drivers import actions
-from handrail_drivers.identities import Identity, Reading
+from handrail_drivers.elements import ElementInfo, PageSnapshot
 from handrail_drivers.keys import parse_keys
 
 Verb = Literal["edit", "focus", "click", "hover", "press", "upload", "dialog", "open"]
@@ -19,9 +19,9 @@ _ADDRESS_BAR = (("Control", "l"), ("Meta", "l"), ("Alt", "d"), ("Control", "t"))
 @dataclass
 class Draft:
     verb: Verb
-    deeds: list[Deed]
-    before: Identity | None = None
-    after: Identity | None = None
+    deeds: list[RecordedAction]
+    before: ElementInfo | None = None
+    after: ElementInfo | None = None
     text: str = ""
     """What was typed, or the keys, the file or the dialog's message."""
     reply: str = ""
@@ -37,7 +37,7 @@ class Draft:
         return any(deed.effects.interruption in ("navigation", "tab") for deed in self.deeds)
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[PageSnapshot]:
         return [reading for deed in self.deeds for reading in deed.readings]
 
     @property
@@ -54,15 +54,15 @@ class Draft:
         target = self.deeds[0].target
         return target.activates if target else ()
 
-    def is_on(self, other: Identity | None) -> bool:
+    def is_on(self, other: ElementInfo | None) -> bool:
         return self.before is not None and other is not None and _which(self.before) == _which(other)
 
 
-def _which(identity: Identity) -> object:
+def _which(identity: ElementInfo) -> object:
     return identity.kind, identity.name, identity.id, identity.apart[:1]
 
 
-def draft(deeds: list[Deed]) -> list[Draft]:
+def draft(deeds: list[RecordedAction]) -> list[Draft]:
     drafter = _Drafter()
     for deed in deeds:
         drafter.take(deed)
@@ -75,9 +75,9 @@ class _Drafter:
         self._panel_text = ""
         self._in_address_bar = False
         self._dialog = ""
-        self._select: Identity | None = None
+        self._select: ElementInfo | None = None
 
-    def take(self, deed: Deed) -> None:
+    def take(self, deed: RecordedAction) -> None:
         if deed.target is None and not isinstance(deed.action, actions.Scroll | actions.Move):
             raise deed.refuse("its target, such as a canvas, could not be inspected.")
         if deed.aftermath.files:
@@ -94,24 +94,24 @@ class _Drafter:
             self._point_or_type(deed, deed.identity)
         self._dialog = next((page.dialog for page in deed.readings if page.dialog is not None), self._dialog)
 
-    def _drop(self, deed: Deed) -> None:
+    def _drop(self, deed: RecordedAction) -> None:
         """It is no step, but what it set off, such as a save on leaving a field, still belongs to the one before."""
         if self.drafts:
             self.drafts[-1].deeds.append(deed)
 
-    def _hover(self, deed: Deed) -> None:
+    def _hover(self, deed: RecordedAction) -> None:
         if deed.identity and deed.identity.name and deed.identity.kind in ("press", "other"):
             self.drafts.append(Draft("hover", [deed], deed.identity))
         else:
             self._drop(deed)
 
-    def _upload(self, deed: Deed) -> None:
+    def _upload(self, deed: RecordedAction) -> None:
         if len(deed.aftermath.files) > 1:
             raise deed.refuse("it gave several files to one chooser, and an upload step gives one.")
         opener = deed.identity or (self.drafts.pop().before if self.drafts else None)
         self.drafts.append(Draft("upload", [deed], opener, text=deed.aftermath.files[0]))
 
-    def _outside_the_page(self, deed: Deed) -> None:
+    def _outside_the_page(self, deed: RecordedAction) -> None:
         assert deed.target
         if deed.target.role in ("option", "listbox") and self._select:
             chosen = self._select.model_copy(update={"value": deed.target.name}) if deed.target.activates else None
@@ -125,7 +125,7 @@ class _Drafter:
                 self._panel_text = self._panel_text[:-1] if _names(deed.action) == ("Backspace",) else ""
             self._drop(deed)
 
-    def _panel_button(self, deed: Deed, button: str) -> None:
+    def _panel_button(self, deed: RecordedAction, button: str) -> None:
         text, self._panel_text = self._panel_text, ""
         if self._in_address_bar and button != "Cancel":
             self.drafts.append(Draft("open", [deed], text=text if "://" in text else deed.location_after))
@@ -133,7 +133,7 @@ class _Drafter:
             self.drafts.append(Draft("dialog", [deed], text=self._dialog, reply=text, accepted=button != "Cancel"))
         self._in_address_bar = False
 
-    def _key(self, deed: Deed, action: actions.KeyPress, identity: Identity) -> None:
+    def _key(self, deed: RecordedAction, action: actions.KeyPress, identity: ElementInfo) -> None:
         *held, key = names = _names(action)
         is_shortcut = bool(set(held) - {"Shift"})
         self._select = identity if identity.kind == "select" else self._select
@@ -154,7 +154,7 @@ class _Drafter:
             keys = "+".join("Space" if name == " " else name for name in names)
             self.drafts.append(Draft("press", [deed], identity, deed.aftermath.control, text=keys))
 
-    def _point_or_type(self, deed: Deed, identity: Identity) -> None:
+    def _point_or_type(self, deed: RecordedAction, identity: ElementInfo) -> None:
         action = deed.action
         self._select = identity if identity.kind == "select" else self._select
         if isinstance(action, actions.Click) and action.button in _HISTORY_KEYS:
@@ -172,7 +172,7 @@ class _Drafter:
         else:
             self.drafts.append(Draft("click", [deed], identity))
 
-    def _edit(self, deed: Deed, before: Identity, after: Identity | None) -> None:
+    def _edit(self, deed: RecordedAction, before: ElementInfo, after: ElementInfo | None) -> None:
         typed = deed.action.text if isinstance(deed.action, actions.Type) and before.kind == "text" else ""
         after = after or before.model_copy(update={"value": before.value + typed})
         is_change = typed or (after.value, after.checked, after.name) != (before.value, before.checked, before.name)
@@ -190,11 +190,11 @@ class _Drafter:
             self.drafts.append(Draft("focus", [deed], before, after))
 
 
-def _had_effect(deed: Deed) -> bool:
+def _had_effect(deed: RecordedAction) -> bool:
     return deed.effects.wrote or deed.effects.interruption is not None
 
 
-def _is_miss(deed: Deed, identity: Identity) -> bool:
+def _is_miss(deed: RecordedAction, identity: ElementInfo) -> bool:
     """For a click or typed text outside any field."""
     is_stray_text = isinstance(deed.action, actions.Type) and deed.action.text != " "
     if is_stray_text or not identity.enabled:
@@ -210,7 +210,7 @@ def _names(action: actions.KeyPress) -> tuple[str, ...]:
     return tuple(key.name for key in parse_keys(action.keys))
 
 
-def _edits(deed: Deed, identity: Identity, key: str, *, is_shortcut: bool) -> bool:
+def _edits(deed: RecordedAction, identity: ElementInfo, key: str, *, is_shortcut: bool) -> bool:
     """Whether a key only changes the focused field's value."""
     if identity.kind not in FIELDS or key == "Escape" or (is_shortcut and key not in _EDITING):
         return False

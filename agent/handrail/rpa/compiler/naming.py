@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit, urlunsplit
 
-from handrail.rpa import steps, wording
 from handrail.rpa.compiler.binding import Binder, is_everyday, is_proper_name, is_slight, without
 from handrail.rpa.compiler.drafts import Draft
-from handrail.rpa.templates import escape, placeholders
-from handrail_drivers.browser.addresses import origin_of
-from handrail_drivers.identities import Identity
+from handrail.rpa.script import steps, wording
+from handrail.rpa.script.templates import escape, placeholders
+from handrail_drivers.browser.session.addresses import origin_of
+from handrail_drivers.elements import ElementInfo
 
 _CHOICES = ("option", "radio", "menuitemradio")
 _COUNT = re.compile(r"(?<=\w \()\d+(?=\)$)")
@@ -49,7 +49,7 @@ class Namer:
         spelled = unquote(rest.replace("+", " "))
         return base + (binder.within(spelled, in_url=True) if binder.mentions(spelled) else escape(rest))
 
-    def place(self, draft: Draft, identity: Identity) -> steps.Place:
+    def place(self, draft: Draft, identity: ElementInfo) -> steps.Selector:
         binder, is_field = self._binder_for(draft, identity), identity.kind in ("text", "select")
         if identity.card and self._follows_a_search(draft):
             lasting = tuple(text for text in identity.card if not wording.praises(text))  # as "Ada was added" is not
@@ -59,22 +59,22 @@ class Namer:
             label = identity.name if identity.role == "button" else ""  # a dialog may well repeat it
             binder.details.update(text for text in self._details_of(identity) if text != label)
         if record and identity.role == "text" and not identity.clickable:  # any cell of a record's row opens it
-            return steps.Place(role="text", name=record)
+            return steps.Selector(role="text", name=record)
         name = _name(binder, identity)
         role = identity.role if identity.kind in ("press", "other") or draft.verb == "click" else ""
         if record and (general := self._for_any_record(name, draft, identity)) != name:
             code = "" if general else _any_address_like(identity.href)
-            return steps.Place(role=identity.role, name=general, code=code, within=record)
+            return steps.Selector(role=identity.role, name=general, code=code, within=record)
         if record and not placeholders(name):
-            return steps.Place(role=role if name else identity.role, name=name, within=record)
+            return steps.Selector(role=role if name else identity.role, name=name, within=record)
         if name and not identity.twins:
-            return steps.Place(role=role, name=name)
+            return steps.Selector(role=role, name=name)
         steady = next((text for text in identity.apart if not binder.mentions(text) and text != identity.name), "")
         id_is_surer = is_field and identity.id and re.search(r"\d", steady)
         if name and steady and not id_is_surer:
-            return steps.Place(role=role, name=name, within=escape(steady))
+            return steps.Selector(role=role, name=name, within=escape(steady))
         if identity.id:
-            return steps.Place(role=role, name=name, id=binder.within(identity.id))
+            return steps.Selector(role=role, name=name, id=binder.within(identity.id))
         why = f"it is one of {identity.twins + 1} alike named {identity.name!r}" if name else "it has no name or id"
         raise draft.deeds[0].refuse(f"its target cannot be found again, since {why}.")
 
@@ -84,7 +84,7 @@ class Namer:
         typed = [entry.place for entry in self._entries if entry.place < here and not entry.is_choice]
         return draft.verb == "click" and len(typed) == 1 and here - typed[0] <= 2
 
-    def _details_of(self, identity: Identity) -> list[str]:
+    def _details_of(self, identity: ElementInfo) -> list[str]:
         """What a picked record shows beside the row's values."""
         beside = _SEPARATOR.split(identity.name) if self._binder.mentions(identity.name) else ()
         return [
@@ -94,7 +94,7 @@ class Namer:
             and not self._binder.mentions(text)
         ]
 
-    def _for_any_record(self, name: str, draft: Draft, identity: Identity) -> str:
+    def _for_any_record(self, name: str, draft: Draft, identity: ElementInfo) -> str:
         """A name such as "Edit Ada Lovelace", less the record's own data. Only a link may be left with none."""
         later = self._drafts[self._places[id(draft)] :]
         said = "\n".join(line for other in later for page in other.readings for line in page.lines)
@@ -104,7 +104,7 @@ class Namer:
             return general
         return "" if identity.href and not draft.wrote else name
 
-    def _binder_for(self, draft: Draft, identity: Identity) -> Binder:
+    def _binder_for(self, draft: Draft, identity: ElementInfo) -> Binder:
         """Leave out the variables that were entered elsewhere, and that the target can resemble only by chance."""
         here = self._places[id(draft)]
         chance = set()
@@ -131,7 +131,7 @@ def _entry(binder: Binder, draft: Draft, place: int) -> _Entry | None:
     return _Entry(variable, place, is_choice=control.kind != "text") if variable else None
 
 
-def _name(binder: Binder, identity: Identity) -> str:
+def _name(binder: Binder, identity: ElementInfo) -> str:
     if identity.kind in ("text", "select") and binder.name_of(identity.name):
         return escape(identity.name)  # the label only happens to read like the value
     if identity.role == "radio" and binder.name_of(identity.name):
@@ -142,7 +142,7 @@ def _name(binder: Binder, identity: Identity) -> str:
     return name if identity.twins or placeholders(name) else _COUNT.sub(steps.WILDCARD, name)
 
 
-def _record(binder: Binder, identity: Identity) -> str:
+def _record(binder: Binder, identity: ElementInfo) -> str:
     """The text by which the target's row is this row's record. The longer a value, the less likely it is chance."""
     own = [text for text in identity.row if text in identity.apart] or identity.row
     for texts in (own, identity.row, identity.apart):

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
-from handrail.rpa import steps, wording
 from handrail.rpa.compiler.binding import Binder, is_everyday, without
 from handrail.rpa.compiler.drafts import Draft
-from handrail.rpa.templates import Placeholder, escape, has_words, parse
-from handrail_drivers.identities import Reading
+from handrail.rpa.script import steps, wording
+from handrail.rpa.script.templates import Placeholder, escape, has_words, parse
+from handrail_drivers.elements import PageSnapshot
 
 LONGEST = 160
 LONGEST_KEY = 40
@@ -79,7 +79,7 @@ def expectation(drafts: Sequence[Draft], binder: Binder) -> steps.Expectation | 
     return steps.Expectation(accepted=True, despite=usual) if drafts[0].wrote else None
 
 
-def _praise(pages: list[Reading], binder: Binder) -> tuple[str, str] | None:
+def _praise(pages: list[PageSnapshot], binder: Binder) -> tuple[str, str] | None:
     """The line that best says that all went well, and the text to expect for it."""
     values = binder.variables.values()
     alerts = [" ".join(page.dialog.split()) for page in pages if page.dialog and not page.dialog.endswith("?")]
@@ -95,7 +95,7 @@ def _praise(pages: list[Reading], binder: Binder) -> tuple[str, str] | None:
     return None
 
 
-def _other_evidence(pages: list[Reading], binder: Binder) -> str:
+def _other_evidence(pages: list[PageSnapshot], binder: Binder) -> str:
     """A notice, or else the row's key as in a list that has grown, or else any line that is new."""
     values = binder.variables.values()
     keys = [str(Placeholder(name)) for name, value in binder.variables.items() if len(value) > 2]
@@ -118,7 +118,7 @@ def _other_evidence(pages: list[Reading], binder: Binder) -> str:
     return next(iter([*notices, *sorted(listed, key=keys.index), *with_key, *others]), "")
 
 
-def _usual_lines(pages: list[Reading], binder: Binder) -> tuple[str, ...]:
+def _usual_lines(pages: list[PageSnapshot], binder: Binder) -> tuple[str, ...]:
     """What would be taken for a complaint, such as "Not paid", though the recorded row went well."""
     values = binder.variables.values()
     alarming = []

@@ -4,16 +4,16 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from handrail.rpa import steps
 from handrail.rpa.compiler.binding import Binder, is_proper_name
 from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.compiler.outcome import expectation, extraction
 from handrail.rpa.compiler.page_steps import PageSteps
 from handrail.rpa.compiler.recording import Recording
 from handrail.rpa.compiler.tidying import kept_its_values, left_the_form, tidy_drafts
-from handrail.rpa.script import variables_in
-from handrail.rpa.templates import Placeholder, pattern, placeholders
-from handrail_drivers.browser.addresses import origin_of
+from handrail.rpa.script import steps
+from handrail.rpa.script.model import variables_in
+from handrail.rpa.script.templates import Placeholder, pattern, placeholders
+from handrail_drivers.browser.session.addresses import origin_of
 from handrail_sandbox.errors import UsageError
 
 MOST_LOGIN_FIELDS = 3

@@ -4,16 +4,15 @@ from datetime import date
 from itertools import takewhile
 from pathlib import Path
 
-from handrail.rpa import steps
 from handrail.rpa.compiler.binding import Binder
 from handrail.rpa.compiler.drafts import FIELDS, Draft
 from handrail.rpa.compiler.naming import Namer
 from handrail.rpa.compiler.outcome import generalised
-from handrail.rpa.form import letters
-from handrail.rpa.spellings import read_date
-from handrail.rpa.templates import Placeholder, placeholders
+from handrail.rpa.script import steps
+from handrail.rpa.script.parsing import letters, read_date
+from handrail.rpa.script.templates import Placeholder, placeholders
 from handrail_drivers import actions
-from handrail_drivers.identities import Identity
+from handrail_drivers.elements import ElementInfo
 
 _DATE_PARTS = (("%d", "%-d"), ("%m", "%-m", "%B", "%b"), ("%Y", "%y"))
 
@@ -56,14 +55,14 @@ class PageSteps:
             return steps.Select(select=place, code=binder.entered(after.code, loosely=True))
         return steps.Select(select=place, option=date_part or binder.entered(after.value, loosely=True))
 
-    def _is_chosen_by_code(self, chosen: Identity, later: list[Draft]) -> bool:
+    def _is_chosen_by_code(self, chosen: ElementInfo, later: list[Draft]) -> bool:
         """An option's value is often a small number, and may be the same as some other field's by chance."""
         name = None if self._binder.name_of(chosen.value) else self._binder.name_of(chosen.code)
         is_typed_later = any(draft.after and draft.after.value == chosen.code for draft in later)
         return name is not None and name not in self._binder.kinds and not is_typed_later
 
     def _fill(
-        self, draft: Draft, place: steps.Place, before: Identity, after: Identity, later: list[Draft]
+        self, draft: Draft, place: steps.Selector, before: ElementInfo, after: ElementInfo, later: list[Draft]
     ) -> steps.Acting:
         binder, value, typed = self._binder, after.value, draft.text
         if "{{" in typed and "{{" not in value:  # a secret, spread over boxes or hidden by the page
@@ -94,12 +93,12 @@ class PageSteps:
                     return str(Placeholder(name))
         return None
 
-    def _toggle(self, draft: Draft, after: Identity) -> steps.Acting:
+    def _toggle(self, draft: Draft, after: ElementInfo) -> steps.Acting:
         binder = self._binder
         is_coded = after.role == "radio" and not binder.mentions(after.name)
         by_code = binder.whole(after.code, loosely=True) if is_coded else None
         if by_code and by_code.placeholder.name not in binder.kinds:
-            return steps.Check(check=steps.Place(role="radio", id=after.id, code=binder.use(by_code)))
+            return steps.Check(check=steps.Selector(role="radio", id=after.id, code=binder.use(by_code)))
         assert draft.before
         place = self._place(draft, draft.before)
         by_name = any(map(placeholders, place.texts()))
@@ -127,7 +126,7 @@ class PageSteps:
     def _press(self, draft: Draft) -> steps.Acting:
         is_enter, activated = draft.text == "Enter", next(iter(draft.activated), "")
         if is_enter and not draft.wrote and self._binder.mentions(activated):
-            return steps.Click(click=steps.Place(role="option", name=self._binder.named(activated)))
+            return steps.Click(click=steps.Selector(role="option", name=self._binder.named(activated)))
         if not (draft.before and draft.before.kind in FIELDS):
             return steps.Press(press=draft.text)
         submits = activated if is_enter and draft.wrote else None

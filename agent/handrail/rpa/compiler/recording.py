@@ -7,14 +7,14 @@ from typing import Self
 from handrail import events
 from handrail.runs.journal import read_journal
 from handrail_drivers.actions import Action, Screenshot, Wait
-from handrail_drivers.identities import Aftermath, Identity, Reading
+from handrail_drivers.elements import ActionResult, ElementInfo, PageSnapshot
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target
 from handrail_sandbox.errors import UsageError
 
 
 @dataclass
-class Deed:
+class RecordedAction:
     step: int
     action: Action
     target: Target | None
@@ -22,13 +22,13 @@ class Deed:
     frame: str
     """The screen before it, on a desktop."""
     effects: Effects = field(default_factory=Effects)
-    aftermath: Aftermath = field(default_factory=Aftermath)
-    readings: list[Reading] = field(default_factory=list)
+    aftermath: ActionResult = field(default_factory=ActionResult)
+    readings: list[PageSnapshot] = field(default_factory=list)
     location_after: str = ""
     frame_after: str = ""
 
     @property
-    def identity(self) -> Identity | None:
+    def identity(self) -> ElementInfo | None:
         return self.target.identity if self.target else None
 
     def refuse(self, why: str) -> UsageError:
@@ -39,7 +39,7 @@ class Deed:
 class Recording:
     folder: Path
     started: events.Started
-    deeds: list[Deed]
+    deeds: list[RecordedAction]
     answer: str
     """The model's last words."""
 
@@ -56,9 +56,9 @@ class Recording:
         return cls(folder, started, _deeds(history), last.text)
 
 
-def _deeds(history: list[events.Event]) -> list[Deed]:
-    deeds: list[Deed] = []
-    running: Deed | None = None
+def _deeds(history: list[events.Event]) -> list[RecordedAction]:
+    deeds: list[RecordedAction] = []
+    running: RecordedAction | None = None
     location = ""
     for event in history:
         match event:
@@ -67,7 +67,7 @@ def _deeds(history: list[events.Event]) -> list[Deed]:
                     "The run was resumed on a new screen, so its steps are not one sequence. Record it again."
                 )
             case events.ActionStarted():
-                running = Deed(event.step, event.action, event.target, location, event.frame)
+                running = RecordedAction(event.step, event.action, event.target, location, event.frame)
                 if deeds and event.frame:
                     deeds[-1].frame_after = event.frame
             case events.ActionFinished() if running:
@@ -82,10 +82,10 @@ def _deeds(history: list[events.Event]) -> list[Deed]:
     return deeds
 
 
-def _finish(deeds: list[Deed], deed: Deed, end: events.ActionFinished) -> None:
+def _finish(deeds: list[RecordedAction], deed: RecordedAction, end: events.ActionFinished) -> None:
     """What happens during a wait belongs to the action before it. A refused action did nothing."""
     if not (end.error or isinstance(deed.action, Wait | Screenshot)):
-        deed.aftermath = end.aftermath or Aftermath()
+        deed.aftermath = end.aftermath or ActionResult()
         deeds.append(deed)
     if deeds:
         deeds[-1].effects |= end.effects

@@ -2,13 +2,13 @@
 
 from itertools import takewhile
 
-from handrail.rpa import wording
 from handrail.rpa.compiler.binding import Binder
 from handrail.rpa.compiler.drafts import Draft, draft
-from handrail.rpa.compiler.recording import Deed
+from handrail.rpa.compiler.recording import RecordedAction
+from handrail.rpa.script import wording
 
 
-def tidy_drafts(deeds: list[Deed], binder: Binder) -> list[Draft]:
+def tidy_drafts(deeds: list[RecordedAction], binder: Binder) -> list[Draft]:
     drafts = draft(deeds)
     _keep_defaults(drafts, binder)
     return _without_second_tries(_without_idle_moves(drafts), binder)

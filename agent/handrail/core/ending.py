@@ -1,0 +1,80 @@
+"""Reads a turn that holds no call: either the run ends, or the model must try again."""
+
+import re
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from handrail.api.items import Message
+from handrail.events import Status
+from handrail.models.responses.conversation import Turn
+from handrail.runs.result import Stop
+from handrail_drivers.notes import quote
+
+CORRECTIONS = 3
+
+_MARKUP = re.compile(r"<\s*(?:\w+:)?(?:function_calls|invoke)\b")
+_INVOKED = re.compile(r"<\s*(?:\w+:)?invoke\s+name=[\"']?([\w.]+)")
+_ANSWER = re.compile(
+    r"parameter\s+name=[\"']?answer[\"']?\s*>(.*?)(?:<\s*/(?:\w+:)?(?:parameter|invoke)|\Z)", re.DOTALL
+)
+# The instructions ask for "BLOCKED:" or "QUESTION:" first. Models also vary the mark, or explain themselves before it.
+_VERDICT = re.compile(
+    r"""(?: \A[*#_\ ]* (?i:blocked|question) [*_]*:
+          | \A[*#_\ ]* (?:BLOCKED|QUESTION) [*_]* (?:\.|\ [-–—]|$)
+          | (?<=\n\n)[*#_\ ]* (?:BLOCKED|QUESTION) [*_]*:
+        ) [*_\ ]*""",
+    re.VERBOSE | re.MULTILINE,
+)
+_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+
+
+class Ending:
+    def __init__(self, output: TypeAdapter[Any] | None) -> None:
+        self._output = output
+        self._corrections = 0
+
+    def went_on(self) -> None:
+        self._corrections = 0
+
+    def read(self, turn: Turn) -> str:
+        """Raise `Stop`, or return what to tell the model."""
+        messages = [item for item in turn.response.items if isinstance(item, Message)]
+        for message in messages:
+            if message.refusal is not None:
+                raise Stop("blocked", message.refusal or "The model refused the task.")
+        text = without_markup("\n".join(message.text for message in messages if message.phase != "commentary"))
+        if not text:
+            return self._correct("stuck", "Your turn held no tool call and no final message, so nothing ran. Go on.")
+        if verdict := _VERDICT.search(text):
+            status: Status = "blocked" if "blocked" in verdict[0].lower() else "needs_input"
+            raise Stop(status, _VERDICT.sub("", text, count=1).strip() or text)
+        if not self._output:
+            raise Stop("completed", text)
+        try:
+            fenced = None if text.startswith(("{", "[", '"')) else _FENCE.search(text)
+            output = self._output.validate_json(fenced[1] if fenced else text)
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, e['loc'])) or 'the message'}: {e['msg']}" for e in error.errors()[:20]]
+            listed = ", ".join(map(quote, problems))
+            return self._correct("failed", f"Your final message does not match the schema: {listed}. Send it again.")
+        raise Stop("completed", text, output)
+
+    def _correct(self, status: Status, correction: str) -> str:
+        self._corrections += 1
+        if self._corrections > CORRECTIONS:
+            raise Stop(
+                status, f"The model gave no usable answer after {CORRECTIONS} corrections. The last: {correction}"
+            )
+        return correction
+
+
+def without_markup(text: str) -> str:
+    """The reply inside leaked tool markup. Empty if the markup was an attempt to act, since that did not run."""
+    markup = _MARKUP.search(text)
+    if not markup:
+        return text.strip()
+    if any(not name.endswith("stop") for name in _INVOKED.findall(text)):
+        return ""
+    answer = _ANSWER.search(text)
+    return (answer[1] if answer else text[: markup.start()]).strip()

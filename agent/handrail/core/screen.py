@@ -1,0 +1,105 @@
+"""The driver as the rest of a run sees it: nothing that comes through here holds a secret."""
+
+from collections.abc import Iterable
+
+from handrail import events
+from handrail.runs.journal import Journal
+from handrail.safety.secrets import Secret, Secrets
+from handrail_drivers.actions import Action, Type
+from handrail_drivers.elements import ActionResult
+from handrail_drivers.finding import FindsControls
+from handrail_drivers.notes import Note
+from handrail_drivers.protocol import Driver, Frame, GuardsSecrets, Observation
+from handrail_drivers.targets import Target
+
+MOST_LINES = 60
+LONGEST_LINE = 400
+
+
+class Screen:
+    def __init__(self, driver: Driver, journal: Journal, secrets: Secrets) -> None:
+        self.driver = driver
+        self.secrets = secrets
+        self._journal = journal
+        self.finder = driver.finder if isinstance(driver, FindsControls) else None
+        self._notes: list[Note] = []
+        self._lines: set[str] = set()
+        self._latest: Observation | None = None
+        self.is_journalled = True
+        """False from an action until the next `observe`."""
+        if isinstance(driver, GuardsSecrets):
+            for secret in secrets.all.values():
+                driver.guard_secret(secret.stored)
+
+    def note(self, note: Note) -> None:
+        """Add a note to the next observation."""
+        self._notes.append(self.secrets.redact_value(note))
+
+    async def observe(self) -> Observation:
+        """Take the frame that ends a step, and journal it."""
+        seen = await self.take()
+        self._journal.record(
+            events.Observed(frame=self._journal.save_frame(seen.frame), location=seen.location, notes=seen.notes)
+        )
+        self.is_journalled = True
+        return seen
+
+    async def take(self) -> Observation:
+        """A frame with all the notes since the last one."""
+        seen = await self.look()
+        notes, self._notes = tuple(self._notes), []
+        return Observation(seen.frame, seen.location, notes)
+
+    async def read_page(self) -> None:
+        """Journal what the page newly says, if the driver can read it."""
+        if not self.finder:
+            return
+        page, old = await self.finder.read(), self._lines
+        if page.dialog is None:
+            self._lines = set(page.lines)
+        marked = {*page.messages, *page.errors}
+        lists = {name: getattr(page, name) for name in ("messages", "errors", "successes", "red", "records")}
+        lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)  # so that they fit
+        new = {name: _new_lines(lines, old) for name, lines in lists.items()}
+        if any(new.values()) or page.gone or page.dialog is not None:
+            self._journal.record(events.PageRead(page=self.secrets.redact_value(page.model_copy(update=new))))
+
+    async def aftermath(self, target: Target | None) -> ActionResult | None:
+        found = await self.finder.aftermath(target) if self.finder and target else None
+        return found and self.secrets.redact_value(found)
+
+    async def look(self) -> Observation:
+        """Take a frame for our own use. Its notes are kept for the next `observe`."""
+        seen = await self.driver.observe()
+        for note in seen.notes:
+            self.note(note)
+        self._latest = Observation(seen.frame, self.secrets.redact(seen.location))
+        return self._latest
+
+    async def latest(self) -> Observation:
+        """The last look, unless an action has run since."""
+        return self._latest or await self.look()
+
+    async def frame(self) -> Frame:
+        return (await self.look()).frame
+
+    async def describe(self, action: Action) -> Target | None:
+        target = await self.driver.describe(action)
+        return target and self.secrets.redact_value(target)
+
+    async def perform(self, action: Action) -> None:
+        self._latest, self.is_journalled = None, False
+        await self.driver.perform(action)
+
+    async def type_secret(self, secret: Secret) -> None:
+        self._latest, self.is_journalled = None, False
+        value = self.secrets.value(secret)
+        if isinstance(self.driver, GuardsSecrets):
+            self.driver.guard_secret(value)
+            await self.driver.type_secret(value, secret.origins)
+        else:
+            await self.driver.perform(Type(text=value))
+
+
+def _new_lines(lines: Iterable[str], old: set[str]) -> tuple[str, ...]:
+    return tuple(line for line in lines if line not in old and len(line) <= LONGEST_LINE)[:MOST_LINES]

@@ -1,0 +1,63 @@
+"""What an agent's runs share, and the checks that it passes before any of them starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from pydantic import TypeAdapter
+
+from handrail.core.tools import Tool
+from handrail.events import Started
+from handrail.options import AgentOptions
+from handrail.safety.final_check import Outcome
+from handrail.safety.secrets import Secrets
+from handrail_drivers.protocol import Driver, GuardsSecrets, RestrictsHosts
+from handrail_sandbox.environment import withhold_folder
+from handrail_sandbox.errors import UsageError
+
+if TYPE_CHECKING:
+    from handrail.safety.approval import Approver
+
+
+@dataclass(frozen=True)
+class Setup:
+    driver: Driver
+    options: AgentOptions
+    key: str
+    secrets: Secrets
+    approver: "Approver | None"
+    tools: Mapping[str, Tool[..., Any]]
+    output: TypeAdapter[Any] | None
+    outcome: Outcome
+    python_only: tuple[str, ...]
+
+    def check_guards(self, earlier: Started) -> None:
+        """On resuming, a guard must not lapse just because it was not given again."""
+        if earlier.driver_options.get("allow") and not _restricts_hosts(self.driver):
+            raise UsageError("The run was started with the option allow. Give it again, or give `public`.")
+        for name in set(earlier.python_only) - set(self.python_only):
+            raise UsageError(f"The run was started with {name}=. Give it to this agent too.")
+        for name in ("confirm", "secret", "totp", "expect", "check_command"):
+            if earlier.options.get(name) and name not in self.options.model_fields_set:
+                raise UsageError(
+                    f"The run was started with the option {name}. Give it again, or give it empty to drop it."
+                )
+
+
+def check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
+    """Refuse what the driver cannot honour. If it is a desktop that has yet to start, it will not see the runs."""
+    withhold_folder(options.runs_dir)
+    if options.web_search and _restricts_hosts(driver):
+        raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")
+    if secrets.all and not isinstance(driver, GuardsSecrets):
+        if any(secret.origins for secret in secrets.all.values()):
+            raise UsageError("A desktop has no origins to bind a secret to. Give the name alone.")
+        if not options.unmasked_secrets:
+            raise UsageError(
+                "A desktop cannot mask a secret or check where it is typed, so the model and the saved frames "
+                "may see it. Add --unmasked-secrets to accept that."
+            )
+
+
+def _restricts_hosts(driver: Driver) -> bool:
+    return isinstance(driver, RestrictsHosts) and bool(driver.allowed_hosts)

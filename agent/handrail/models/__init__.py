@@ -1,0 +1,1 @@
+"""The `Model` protocol, and the model that speaks the Responses API."""

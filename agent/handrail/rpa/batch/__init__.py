@@ -1,0 +1,1 @@
+"""Plays a script for many rows: the ledger, the workers and Temporal."""

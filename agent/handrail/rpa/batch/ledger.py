@@ -1,0 +1,140 @@
+"""The ledger: one SQLite file that knows each row's state. A row is `unknown` on disk before its commit runs."""
+
+import contextlib
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+import orjson
+
+from handrail.rpa.rows.outcomes import Outcome, cut_off
+from handrail.rpa.rows.rows import Row
+from handrail.runs.journal import JOURNAL, is_live
+from handrail_sandbox.errors import StorageError, UsageError
+
+FORMAT = 1
+LEDGER = "ledger.sqlite3"
+ELSEWHERE = "temporal"
+"""The start of the owner of a row that was handed to Temporal, and whose outcome has not been fetched."""
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS rows (
+    key TEXT PRIMARY KEY,
+    script TEXT NOT NULL,
+    number INTEGER,  -- in the script's latest input
+    status TEXT NOT NULL DEFAULT 'pending',
+    owner TEXT NOT NULL DEFAULT '',  -- who last had the right to commit it
+    retries INTEGER NOT NULL DEFAULT 0,  -- how often a person has resolved it as `retry`
+    error TEXT NOT NULL DEFAULT '',
+    extracted TEXT NOT NULL DEFAULT '{{}}',
+    evidence TEXT NOT NULL DEFAULT '',
+    changed REAL NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS latest_input ON rows (script, number);
+PRAGMA user_version = {FORMAT};
+"""
+_MAY_CHANGE = "key = :key AND (status IN ('pending', 'failed') OR (status = 'unknown' AND owner = :asker))"
+_ENTRY = "status, error, extracted, evidence, owner, retries, changed"
+
+
+class LedgerEntry(NamedTuple):
+    outcome: Outcome
+    owner: str
+    retries: int
+    changed: float
+
+    @property
+    def is_elsewhere(self) -> bool:
+        return self.outcome.status == "unknown" and self.owner.startswith(ELSEWHERE)
+
+
+class Ledger:
+    def __init__(self, runs_dir: Path) -> None:
+        self._path = runs_dir / LEDGER
+        with self._storing():
+            runs_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.touch(0o600)
+            self._db = sqlite3.connect(self._path, timeout=60)
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                self._db.close()
+                raise UsageError(
+                    f"{self._path} has format version {version}, and this Handrail reads up to {FORMAT}. "
+                    "Upgrade Handrail."
+                )
+            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;" + _SCHEMA * (not version))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._db.close()
+
+    def enrol(self, script_id: str, rows: Sequence[Row]) -> None:
+        with self._storing(), self._db:
+            self._db.execute("UPDATE rows SET number = NULL WHERE script = ? AND number NOT NULL", (script_id,))
+            self._db.executemany(
+                "INSERT INTO rows (key, script, number) VALUES (?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET number = excluded.number",
+                sorted((row.key, script_id, row.number) for row in rows),
+            )
+
+    def entry(self, key: str) -> LedgerEntry:
+        with self._storing():
+            found = self._db.execute(f"SELECT {_ENTRY} FROM rows WHERE key = ?", (key,)).fetchone()
+        if not found:
+            return LedgerEntry(Outcome("pending"), "", 0, 0)
+        status, error, extracted, evidence, *rest = found
+        return LedgerEntry(Outcome(status, error, orjson.loads(extracted), evidence), *rest)
+
+    def grant(self, key: str, owner: str) -> bool:
+        """Give one owner the right to commit a row. Until it says otherwise, the row is `unknown`."""
+        return self.record(key, owner, cut_off(committed=True))
+
+    def record(self, key: str, owner: str, outcome: Outcome, *, next_owner: str | None = None) -> bool:
+        """False, with nothing changed, if the row is done or is another owner's."""
+        values = {**vars(outcome), "extracted": orjson.dumps(outcome.extracted).decode(), "changed": time.time()}
+        values["owner"] = owner if next_owner is None else next_owner
+        changes = ", ".join(f"{name} = :{name}" for name in values)
+        with self._storing(), self._db:
+            return (
+                self._db.execute(
+                    f"UPDATE rows SET {changes} WHERE {_MAY_CHANGE}", values | {"key": key, "asker": owner}
+                ).rowcount
+                == 1
+            )
+
+    def resolve(self, script_id: str, row: str, verdict: Literal["done", "retry"]) -> None:
+        """`row` is a key, or a number in the script's latest input."""
+        column = "number" if row.isdecimal() and len(row) < 10 else "key"
+        with self._storing(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            query = f"SELECT key, status, owner FROM rows WHERE script = ? AND {column} = ?"
+            key, status, owner = self._db.execute(query, (script_id, row)).fetchone() or (None, None, "")
+            if key is None:
+                raise UsageError(f"{self._path} has no row {row} of this script. Check the row and --runs-dir.")
+            if status != "unknown":
+                raise UsageError(f"Row {row} is {status}, and only an unknown row needs resolving. Rows count from 1.")
+            if (self._path.parent / owner / JOURNAL).is_file() and is_live(self._path.parent / owner):
+                raise UsageError(f"Row {row} belongs to run {owner}, which has not ended. Resolve it afterwards.")
+            self._db.execute(
+                "UPDATE rows SET status = ?, error = '', owner = '', retries = retries + ? WHERE key = ?",
+                ("done" if verdict == "done" else "pending", verdict == "retry", key),
+            )
+
+    def reopen(self, key: str) -> None:
+        """Let a done row run again."""
+        with self._storing(), self._db:
+            query = "UPDATE rows SET status = 'pending', retries = retries + 1 WHERE key = ? AND status = 'done'"
+            self._db.execute(query, (key,))
+
+    @contextlib.contextmanager
+    def _storing(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise StorageError(
+                f"Cannot use the ledger {self._path}: {error}. No further row was committed. "
+                "Make room on the disk or restore the file, then run the same command again."
+            ) from None

@@ -1,0 +1,1 @@
+"""Plays a script for one row."""

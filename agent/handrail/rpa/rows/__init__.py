@@ -1,0 +1,1 @@
+"""Rows in from CSV and XLSX, and their results out."""

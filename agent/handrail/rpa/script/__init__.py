@@ -1,0 +1,1 @@
+"""The script format: steps, targets, templates and the YAML file."""

@@ -1,0 +1,1 @@
+"""Reads the page: what an action would hit, and where secrets show."""

@@ -1,0 +1,1 @@
+"""Carries out an action: routes it to the page, the browser's shortcuts or an overlay."""

@@ -1,0 +1,1 @@
+"""Waits for an action's effects, and captures the frame."""

@@ -1,0 +1,56 @@
+"""The `wait` action: until the screen differs from the one that the model saw, spinners and clocks aside."""
+
+import asyncio
+import contextlib
+import time
+
+from PIL import ImageChops, ImageDraw
+
+from handrail_drivers.browser.session.overlay import corners
+from handrail_drivers.browser.session.tab import Tab, UnavailableError
+from handrail_drivers.browser.settle.capture import Camera, decode
+from handrail_drivers.browser.tabs.tabs import Tabs
+from handrail_drivers.protocol import Frame
+from handrail_drivers.values import Box, Size
+
+IDLE_SECONDS = 1.0
+"""The wait on a page with no timer, request or connection, where nothing is likely to come."""
+LOOK_SECONDS = 0.25
+"""Canvases and videos change without telling the tracker, so the pixels are compared this often."""
+CARET_WIDTH = 3
+NOISE = 24
+
+
+async def wait_for_change(tabs: Tabs, camera: Camera, seen: Frame | None) -> None:
+    began, first = time.monotonic(), await tabs.current()
+    seen = seen or await camera.capture()
+    seconds = min(IDLE_SECONDS, first.patience)
+    while (tab := await tabs.current()) is first and not tab.is_blocked and not tabs.events.interruption:
+        frame = await camera.capture()
+        with contextlib.suppress(UnavailableError):
+            if frame != seen and await asyncio.to_thread(_differs, seen, frame, tab.size, await _restless(tab)):
+                return
+        if time.monotonic() - began >= seconds or tabs.events.has_news:
+            return
+        try:
+            is_alive = any(await tab.track("nextChange", LOOK_SECONDS * 1000, 2 * LOOK_SECONDS))
+        except UnavailableError:
+            is_alive = True
+        if is_alive:
+            seconds = tab.patience
+
+
+async def _restless(tab: Tab) -> list[Box]:
+    """Where the page keeps changing by itself."""
+    if tab.navigating:
+        return []
+    return [tab.to_frame(rect) for rects in await tab.track("restless") for rect in rects]
+
+
+def _differs(old: Frame, new: Frame, size: Size, ignored: list[Box]) -> bool:
+    difference = ImageChops.difference(decode(old.data, size), decode(new.data, size))
+    draw = ImageDraw.Draw(difference)
+    for box in ignored:
+        draw.rectangle(corners(box), "black")
+    changed = difference.point(lambda level: 255 * (level > NOISE)).getbbox()
+    return changed is not None and changed[2] - changed[0] > CARET_WIDTH

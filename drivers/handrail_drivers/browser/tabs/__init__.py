@@ -1,0 +1,1 @@
+"""The tabs of a run, with their network traffic, downloads and file choosers."""
