@@ -1,4 +1,4 @@
-"""`Browser`: the Chromium driver. Each step of its work is a module beside this one."""
+"""`Browser`: the Chromium driver. It puts together the parts in the folders beside it."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,7 @@ import playwright.async_api as pw
 from handrail_drivers import actions
 from handrail_drivers.actions import Action
 from handrail_drivers.browser.dom.describe import describe
-from handrail_drivers.browser.dom.secrets import Secrets
+from handrail_drivers.browser.dom.secrets import SecretGuard
 from handrail_drivers.browser.input.router import route
 from handrail_drivers.browser.options import BLANK, BrowserOptions
 from handrail_drivers.browser.replay.finder import PageFinder
@@ -20,13 +20,13 @@ from handrail_drivers.browser.session.addresses import origin_of, without_userin
 from handrail_drivers.browser.session.contexts import attached_page, context_settings, own_page
 from handrail_drivers.browser.session.isolated import World, release, worlds
 from handrail_drivers.browser.session.launch import Chromium, cause_of
-from handrail_drivers.browser.session.login import Login
-from handrail_drivers.browser.session.tab import TabSettings, UnavailableError
-from handrail_drivers.browser.settle.capture import Camera
-from handrail_drivers.browser.settle.settler import Settler
+from handrail_drivers.browser.session.login import StorageState
+from handrail_drivers.browser.session.tab import PageUnavailableError, TabSettings
+from handrail_drivers.browser.settle.capture import FrameCapturer
+from handrail_drivers.browser.settle.settler import PageSettler
 from handrail_drivers.browser.settle.wait import wait_for_change
-from handrail_drivers.browser.tabs.files import Files
-from handrail_drivers.browser.tabs.tabs import GONE, Tabs
+from handrail_drivers.browser.tabs.files import FileTransfers
+from handrail_drivers.browser.tabs.tabs import BROWSER_CLOSED, Tabs
 from handrail_drivers.browser.tabs.traffic import Traffic
 from handrail_drivers.controls import Controls
 from handrail_drivers.finding import Finder
@@ -64,11 +64,11 @@ class Browser(Controls):
                 raise UsageError(f"{error}.") from None
         self._settings = context_settings(self.options)
         self._given_page, self._process = page, process
-        self._events = Activity()
-        self._secrets = Secrets()
-        self._events.conceal = self._secrets.conceal
-        self._files = Files(self._events, self.options)
-        self._login = Login()
+        self._activity = Activity()
+        self._secrets = SecretGuard()
+        self._activity.redact = self._secrets.redact
+        self._files = FileTransfers(self._activity, self.options)
+        self._storage_state = StorageState()
         self._stack: contextlib.AsyncExitStack | None = None
 
     async def __aenter__(self) -> Self:
@@ -90,16 +90,16 @@ class Browser(Controls):
                     await self._files.finish()
 
     async def _start(self, stack: contextlib.AsyncExitStack) -> None:
-        options, patience = self.options, self.options.settle_seconds
-        self._traffic = Traffic(self._events, patience)
-        self._tabs = Tabs(self._events, self._traffic, self._files)
-        self._camera = Camera(self._tabs, self._secrets)
-        self._settler = Settler(self._tabs, self._camera, patience)
+        options, timeout = self.options, self.options.settle_seconds
+        self._traffic = Traffic(self._activity, timeout)
+        self._tabs = Tabs(self._activity, self._traffic, self._files)
+        self._capturer = FrameCapturer(self._tabs, self._secrets)
+        self._settler = PageSettler(self._tabs, self._capturer, timeout)
         self._seen: tuple[Frame | None, float] = None, time.time()
         self._location = ""
-        stack.push_async_callback(self._events.close)
+        stack.push_async_callback(self._activity.close)
         if page := self._given_page or (await attached_page(stack, options) if options.attach else None):
-            self._events.note("hint", "This browser was not started by Handrail, so no network rules apply to it.")
+            self._activity.note("hint", "This browser was not started by Handrail, so no network rules apply to it.")
             self._settler.clock_offset = await _clock_offset(page) if options.attach else 0
         else:
             proxy = EgressProxy(
@@ -109,8 +109,8 @@ class Browser(Controls):
             settings = self._settings | {"proxy": {"server": proxy.url, "bypass": "<-loopback>"}}
             page = await own_page(stack, options, settings, self._process)
         stack.callback(self._tabs.close)
-        screen = TabSettings(options.size, options.viewport or options.size, patience)
-        await self._tabs.start(page, screen, borrowed=bool(self._given_page or options.attach))
+        tab_settings = TabSettings(options.size, options.viewport or options.size, timeout)
+        await self._tabs.start(page, tab_settings, borrowed=bool(self._given_page or options.attach))
         self._origin = origin_of(options.url or page.url)
         self._finder = PageFinder(self._tabs, self._settler, self._files, self._open)
         await self._open(options.url)
@@ -120,10 +120,10 @@ class Browser(Controls):
         self._settler.begin()
         failure = None
         if url:
-            seconds = tab.patience * START_FACTOR
+            seconds = tab.timeout * START_FACTOR
             try:
-                await tab.ask(tab.go("Page.navigate", url=without_userinfo(url)), seconds)
-            except UnavailableError:
+                await tab.wait_for(tab.navigate("Page.navigate", url=without_userinfo(url)), seconds)
+            except PageUnavailableError:
                 failure = None if tab.is_blocked else f"it gave no answer in {seconds:g} s"
         if not failure:
             await self._settler.settle(None)
@@ -159,25 +159,25 @@ class Browser(Controls):
             return
         if isinstance(action, actions.Wait):
             frame, seen_at = self._seen
-            if await self._settler.has_leftovers(tab, seen_at):  # The wait is for those, not for what is done already.
+            # With work still pending, wait for what it will change and not for what it has changed already.
+            if await self._settler.has_pending_work(tab, seen_at):
                 frame, seen_at = None, time.time()
             self._settler.begin(changes_since=seen_at)
-            await wait_for_change(self._tabs, self._camera, frame)
+            await wait_for_change(self._tabs, self._capturer, frame)
             return
         self._begin()
         await self._secrets.check(tab, action)
         try:
-            with contextlib.suppress(
-                UnavailableError
-            ):  # The input was sent. Settling finds out what became of the page.
+            # The input was sent. Settling finds out what became of the page.
+            with contextlib.suppress(PageUnavailableError):
                 await route(action, tab, self._tabs, self._settler)
         except (pw.Error, TimeoutError):
-            raise DriverError(GONE) from None
+            raise DriverError(BROWSER_CLOSED) from None
 
     def _begin(self) -> None:
-        surprise, self._events.surprise = self._events.surprise, None
-        if surprise:
-            raise ActionError(f"{surprise} after the last screenshot, so this action was not run. Look again.")
+        unseen_change, self._activity.unseen_change = self._activity.unseen_change, None
+        if unseen_change:
+            raise ActionError(f"{unseen_change} after the last screenshot, so this action was not run. Look again.")
         self._settler.begin()
 
     async def settle(self, before: Action | None = None) -> Effects:
@@ -186,26 +186,26 @@ class Browser(Controls):
 
     async def observe(self) -> Observation:
         tabs = self._running()
-        if self._events.acting:  # A batch was cut short.
+        if self._activity.acting:  # A batch was cut short.
             await self._settler.settle(None)
-        self._events.surprise, seen_at = None, time.time()
-        frame = await self._camera.capture()
+        self._activity.unseen_change, seen_at = None, time.time()
+        frame = await self._capturer.capture()
         tab = await tabs.current()
         self._seen = frame, seen_at
         self._traffic.end_batch()
         if not tab.overlay:
             release(tab)
-            self._events.spawn(World.of(tab))  # while the model thinks, and not when `describe` needs it
+            self._activity.spawn(World.of(tab))  # while the model thinks, and not when `describe` needs it
         if tab.url != self._location:
             self._location = tab.url
-            self._events.note("location", "The address is now {}.", tab.url)
-        notes = self._events.take_notes()
+            self._activity.note("location", "The address is now {}.", tab.url)
+        notes = self._activity.take_notes()
         return Observation(frame, tab.url, (*notes, *self._files.progress()))
 
     async def text(self) -> str:
         tab = await self._running().current()
         for _ in range(3):
-            with contextlib.suppress(UnavailableError):
+            with contextlib.suppress(PageUnavailableError):
                 return "\n".join([await world.call("shownText") for world in await worlds(tab)])
         return ""
 
@@ -219,7 +219,7 @@ class Browser(Controls):
     def guard_secret(self, value: str) -> None:
         self._secrets.guard(value)
         if self._stack:
-            self._camera.drop_early()
+            self._capturer.cancel_prefetch()
 
     async def type_secret(self, value: str, origins: tuple[str, ...] = ()) -> None:
         tab = await self._running().current()
@@ -228,22 +228,25 @@ class Browser(Controls):
 
     async def export_login(self) -> dict[str, Any]:
         try:
-            return await self._login.export(await self._running().current())
+            return await self._storage_state.export(await self._running().current())
         except pw.Error:
-            raise DriverError(GONE) from None
+            raise DriverError(BROWSER_CLOSED) from None
 
     async def restore_login(self, login: dict[str, Any] | None, location: str) -> None:
         tab = await self._running().current()
         try:
             if login:
-                await self._login.restore(tab, login)
-        except (pw.Error, UnavailableError):
+                await self._storage_state.restore(tab, login)
+        except (pw.Error, PageUnavailableError):
             raise DriverError("The saved login could not be restored. Start a new run.") from None
         await self._open(location if origin_of(location) else self.options.url or BLANK)
 
 
 async def _clock_offset(page: pw.Page) -> float:
-    """How far another machine's clock is ahead. Erring low makes us follow a little more, never less."""
+    """The seconds by which the browser's clock is ahead of ours.
+
+    It errs low, so settling may wait for a little more work than it must, never for less.
+    """
     with contextlib.suppress(TimeoutError):
         return float(await asyncio.wait_for(page.evaluate("Date.now()"), 5)) / 1000 - time.time()
     return 0

@@ -14,8 +14,11 @@ _TIME = re.compile(r"(\d\d?)(:\d\d(?::\d\d)?)\s*(?:([ap])\.?m\.?)?", re.IGNORECA
 _LOCAL_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d{8}")
 
 
-async def enter_whole(tab: Tab, text: str) -> bool:
-    """Set such a field from a text like 2026-03-15, of which its keys would make nonsense. Says whether it did."""
+async def set_whole_value(tab: Tab, text: str) -> bool:
+    """Set a focused date, time or colour field from a text like 2026-03-15. Returns whether it did.
+
+    Typed key by key, such a text would land in the wrong parts of the field.
+    """
     if time := _TIME.fullmatch(text):
         hour = int(time[1]) % 12 + 12 * (time[3] in "pP") if time[3] else int(time[1])
         text = f"{hour:02}{time[2]}"
@@ -23,14 +26,13 @@ async def enter_whole(tab: Tab, text: str) -> bool:
         tab.has_whole_value = bool(await (await focused(tab)).call("setWholeValue", text))
         return tab.has_whole_value
     if _LOCAL_DATE.fullmatch(text) and await (await focused(tab)).call("hasParts"):
-        await devices.tap(
-            tab, parse_keys(["Left"] * MAX_PARTS)
-        )  # A click may have focused the last part.
+        # A click may have focused the last part.
+        await devices.tap(tab, parse_keys(["Left"] * MAX_PARTS))
     return False
 
 
-async def leave_whole(tab: Tab) -> None:
-    """After a whole value, Tab means the next field and not the next part of this one."""
+async def tab_out(tab: Tab) -> None:
+    """Press Tab until the focus leaves the field, since one Tab only moves to the field's next part."""
     field = await focused(tab)
     for _ in range(MAX_PARTS):
         await devices.tap(tab, [key_for("\t")])

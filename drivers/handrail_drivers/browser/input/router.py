@@ -1,13 +1,13 @@
-"""Who gets an action: the browser itself, what we have drawn over the page, or the page."""
+"""Sends an action to its receiver: the browser's shortcuts, an overlay that we drew, or the page."""
 
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, KeyPress, Move, Scroll, Type
 from handrail_drivers.browser.input import shortcuts
 from handrail_drivers.browser.input.typist import Typist
 from handrail_drivers.browser.session import devices
 from handrail_drivers.browser.session.tab import Tab
-from handrail_drivers.browser.settle.settler import Settler
+from handrail_drivers.browser.settle.settler import PageSettler
 from handrail_drivers.browser.tabs.tabs import Tabs
-from handrail_drivers.browser.ui.panel import UNANSWERED
+from handrail_drivers.browser.ui.panel import DIALOG_IS_OPEN
 from handrail_drivers.keys import key_for, parse_keys
 from handrail_drivers.values import Point
 from handrail_sandbox.errors import ActionError
@@ -15,7 +15,8 @@ from handrail_sandbox.errors import ActionError
 DRAG_PAUSE_SECONDS = 0.4
 
 
-async def route(action: Action, tab: Tab, tabs: Tabs, settler: Settler) -> None:
+async def route(action: Action, tab: Tab, tabs: Tabs, settler: PageSettler) -> None:
+    """Send the input of one action. Raises `ActionError` if an overlay refuses it or typing is cut short."""
     if tab.has_whole_value and isinstance(action, KeyPress) and parse_keys(action.keys) == (key_for("\t"),):
         action = Type(text="\t")
     tab.has_whole_value &= isinstance(action, Type)
@@ -27,7 +28,7 @@ async def route(action: Action, tab: Tab, tabs: Tabs, settler: Settler) -> None:
             return
         if tab.overlay and shortcuts.is_browser_key(keys):
             if tab.is_blocked:
-                raise ActionError(UNANSWERED)
+                raise ActionError(DIALOG_IS_OPEN)
             await shortcuts.press(tabs, tab, keys)
             return
     match await tab.overlay.perform(action) if tab.overlay else action:
@@ -39,7 +40,7 @@ async def route(action: Action, tab: Tab, tabs: Tabs, settler: Settler) -> None:
             await _point(pointing, tab, settler)
 
 
-async def _point(action: Click | DoubleClick | Move | Scroll | Drag, tab: Tab, settler: Settler) -> None:
+async def _point(action: Click | DoubleClick | Move | Scroll | Drag, tab: Tab, settler: PageSettler) -> None:
     match action:
         case Click(button="back" | "forward"):
             await tab.step_history(-1 if action.button == "back" else 1)
@@ -56,4 +57,6 @@ async def _point(action: Click | DoubleClick | Move | Scroll | Drag, tab: Tab, s
         case Scroll():
             await devices.scroll(tab, action.point, Point(x=action.scroll_x, y=action.scroll_y), action.keys)
         case Drag():
-            await devices.drag(tab, action.path, action.keys, lambda: settler.catch_up("pointer", DRAG_PAUSE_SECONDS))
+            await devices.drag(
+                tab, action.path, action.keys, lambda: settler.wait_until_ready("pointer", DRAG_PAUSE_SECONDS)
+            )

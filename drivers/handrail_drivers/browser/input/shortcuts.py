@@ -1,4 +1,4 @@
-"""The browser's own keys: the address bar, history and tabs. Input over CDP reaches only the page, so they are ours."""
+"""Emulates the browser's shortcuts for the address bar, history and tabs, since CDP input reaches only the page."""
 
 from collections.abc import Sequence
 
@@ -20,18 +20,18 @@ _MISSING = ("Control+f", "Control+p", "Control+Shift+T", "Control+=", "Control++
 
 
 def chord_of(keys: Sequence[Key]) -> str:
-    """One spelling for each combination, in which Cmd is Ctrl."""
+    """The canonical name of a key combination, such as `Control+Shift+Tab`. Cmd counts as Ctrl."""
     held = sorted({key.name.replace("Meta", "Control") for key in keys if key.is_modifier})
     return "+".join([*held, *(key.name for key in keys if not key.is_modifier)])
 
 
 async def press(tabs: Tabs, tab: Tab, keys: Sequence[Key]) -> None:
-    """Press keys as a browser takes them: the page comes first, and may keep a key for itself."""
+    """Send keys to the page, then run the browser shortcut that they name unless the page prevented the default."""
     chord = chord_of(keys)
     is_ours = chord in (*_HISTORY, *_RELOAD, *_ADDRESS, *_NUMBERED, *_MISSING)
     if not (is_ours and (tab.navigating or tab.overlay)):
         await devices.press(tab, keys)
-        if not is_ours or any(await tab.track("keptKey")):
+        if not is_ours or any(await tab.call_tracker("keptKey")):
             return
     if tab.overlay:
         await tab.overlay.close()
@@ -44,7 +44,7 @@ async def press(tabs: Tabs, tab: Tab, keys: Sequence[Key]) -> None:
     elif chord in _NUMBERED:
         tabs.switch(to=_NUMBERED[chord])
     else:
-        tab.events.note("hint", "This browser has no find bar, printing, zoom or list of closed tabs.")
+        tab.activity.note("hint", "This browser has no find bar, printing, zoom or list of closed tabs.")
 
 
 def is_browser_key(keys: Sequence[Key]) -> bool:
@@ -52,13 +52,13 @@ def is_browser_key(keys: Sequence[Key]) -> bool:
 
 
 async def press_reserved(tabs: Tabs, keys: Sequence[Key]) -> bool:
-    """Act on the keys that no page ever gets. Says whether these were such keys."""
+    """Run a shortcut that pages never receive, such as Ctrl+T. Returns whether the keys were one."""
     chord = chord_of(keys)
     if chord in _SWITCH:
         tabs.switch(_SWITCH[chord])
     elif chord in ("Control+t", "Control+n"):
         _open_address_bar(await tabs.open())
-        tabs.events.interruption = None  # What follows was planned for the new tab.
+        tabs.activity.interruption = None  # What follows was planned for the new tab.
     elif chord in ("Control+w", "Control+F4"):
         await tabs.close_shown()
     else:
@@ -67,19 +67,19 @@ async def press_reserved(tabs: Tabs, keys: Sequence[Key]) -> bool:
 
 
 async def _reload(tab: Tab, *, ignore_cache: bool) -> None:
-    if not tab.came_by_post:
-        tab.go("Page.reload", ignoreCache=ignore_cache)
+    if not tab.loaded_by_post:
+        tab.navigate("Page.reload", ignoreCache=ignore_cache)
         return
 
     async def answer(button: str, _: str) -> None:
         if button != "Cancel":
-            tab.go("Page.reload", ignoreCache=ignore_cache)
+            tab.navigate("Page.reload", ignoreCache=ignore_cache)
 
     # Over CDP, Chromium would send the form again without asking.
     message = "Reloading this page sends its form again, which may repeat what the form did."
     tab.overlay = Panel(tab, "Send the form again?", answer, buttons=("Cancel", "Resend"), message=message)
-    tab.events.interrupt("dialog")
-    tab.events.note("dialog", f"{message} Enter or Resend does so; Escape or Cancel does not.")
+    tab.activity.interrupt("dialog")
+    tab.activity.note("dialog", f"{message} Enter or Resend does so; Escape or Cancel does not.")
 
 
 def _open_address_bar(tab: Tab) -> None:
@@ -87,9 +87,9 @@ def _open_address_bar(tab: Tab) -> None:
         if button == "Cancel" or not text.strip():
             return
         if url := BLANK if text.strip() == BLANK else typed_address(text):
-            tab.go("Page.navigate", url=url, transitionType="typed")
+            tab.navigate("Page.navigate", url=url, transitionType="typed")
             return
-        tab.events.note("blocked", "{} was not opened: only web addresses are.", without_userinfo(text))
+        tab.activity.note("blocked", "{} was not opened: only web addresses are.", without_userinfo(text))
         raise ActionError("The address bar takes only http and https addresses, and does not search.")
 
     text = "" if tab.url == BLANK else tab.url

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from handrail_drivers.browser.session import devices
-from handrail_drivers.browser.session.isolated import Node, under, worlds
-from handrail_drivers.browser.session.tab import UnavailableError
+from handrail_drivers.browser.session.isolated import Node, element_at, worlds
+from handrail_drivers.browser.session.tab import PageUnavailableError
 from handrail_drivers.elements import ElementInfo
 from handrail_drivers.keys import keys_for, parse_keys
 from handrail_drivers.notes import quote
@@ -24,7 +24,7 @@ class PageControl:
     async def read(self) -> ElementInfo | None:
         try:
             state = await self.node.call("readControl")
-        except UnavailableError:
+        except PageUnavailableError:
             return None
         return state and ElementInfo(**state)
 
@@ -45,7 +45,7 @@ class PageControl:
         point = Point(x=box.x, y=box.y)
         if not (0 <= point.x < tab.size.width and 0 <= point.y < tab.size.height):
             return None
-        top = (await under(tab, point)).world if tab.frames else world  # the page around a frame can cover it
+        top = (await element_at(tab, point)).world if tab.frames else world  # the page around a frame can cover it
         return point if (top.session, top.context_id) == same else None
 
     async def focus(self) -> bool:
@@ -70,7 +70,7 @@ class PageControl:
                 else:
                     await tab.send("Input.insertText", text=piece)
                 if key_by_key:
-                    await tab.track("drain")
+                    await tab.call_tracker("drain")
 
     async def choose(self, options: str, *, by_code: bool = False) -> str:
         self.begin()
@@ -87,5 +87,5 @@ class PageControl:
 def _answering() -> Iterator[None]:
     try:
         yield
-    except UnavailableError:
+    except PageUnavailableError:
         raise ActionError("The page changed or stopped answering.") from None

@@ -12,9 +12,9 @@ import playwright.async_api as pw
 from handrail_drivers.actions import KeyPress
 from handrail_drivers.browser.replay.control import PageControl
 from handrail_drivers.browser.session.isolated import World, worlds
-from handrail_drivers.browser.session.tab import Json, Tab, UnavailableError
-from handrail_drivers.browser.settle.settler import Settler
-from handrail_drivers.browser.tabs.files import Files
+from handrail_drivers.browser.session.tab import Json, PageUnavailableError, Tab
+from handrail_drivers.browser.settle.settler import PageSettler
+from handrail_drivers.browser.tabs.files import FileTransfers
 from handrail_drivers.browser.tabs.tabs import Tabs
 from handrail_drivers.browser.ui.panel import Panel
 from handrail_drivers.elements import ActionResult, ElementInfo, Kind, Locator, PageSnapshot
@@ -30,7 +30,9 @@ _HOUSEKEEPING = re.compile(
 
 
 class PageFinder:
-    def __init__(self, tabs: Tabs, settler: Settler, files: Files, load: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, tabs: Tabs, settler: PageSettler, files: FileTransfers, load: Callable[[str], Awaitable[None]]
+    ) -> None:
         self._tabs = tabs
         self._settler = settler
         self._files = files
@@ -47,7 +49,7 @@ class PageFinder:
         # With no identity it is an option of the list that we draw, and the last control described was its select.
         if (target.identity.kind == "press" if target.identity else target.role != "option") or tab.navigating:
             return None
-        with contextlib.suppress(UnavailableError):
+        with contextlib.suppress(PageUnavailableError):
             if hits := [hit for world in await worlds(tab) if (hit := await world.call("readHit"))]:
                 return ActionResult(**max(hits, key=lambda hit: float(hit["at"])))
         return None
@@ -58,7 +60,7 @@ class PageFinder:
             return PageSnapshot(location=tab.url, dialog=tab.overlay.message)
         try:
             frames = [] if tab.navigating else [await world.call("readPage") for world in await worlds(tab)]
-        except UnavailableError:
+        except PageUnavailableError:
             frames = []
         lines = [line for frame in frames for line in frame["text"].split("\n") if line.strip()]
         rows = [line[1:] for line in lines if line[0] == "\t"]
@@ -68,7 +70,7 @@ class PageFinder:
             records=(*rows, *(item for frame in frames for item in frame["items"])),
             document=sum(frame["document"] for frame in frames),
             asks_password=any(frame["asksPassword"] for frame in frames),
-            is_posted=tab.came_by_post,
+            is_posted=tab.loaded_by_post,
             **{name: [line for frame in frames for line in frame[name]] for name in _LISTS},
         )
 
@@ -81,7 +83,7 @@ class PageFinder:
             found = await self._search(everywhere, locator, kinds)
             if not found and await _reveal_closed_roots(everywhere):
                 found = await self._search(everywhere, locator, kinds)
-        except UnavailableError:
+        except PageUnavailableError:
             return []
         return found
 
@@ -112,7 +114,7 @@ class PageFinder:
 
     async def leave_field(self) -> None:
         self._settler.begin()
-        with contextlib.suppress(UnavailableError):
+        with contextlib.suppress(PageUnavailableError):
             for world in await worlds(await self._tabs.current()):
                 await world.call("leaveField")
 
@@ -141,7 +143,7 @@ class PageFinder:
 
     def _on_request(self, request: pw.Request) -> None:
         is_write = request.method not in ("GET", "HEAD", "OPTIONS") and request.resource_type != "ping"
-        if self._writes is not None and is_write and self._tabs.events.acting:
+        if self._writes is not None and is_write and self._tabs.activity.acting:
             self._writes[request] = None
 
     def _on_response(self, response: pw.Response) -> None:

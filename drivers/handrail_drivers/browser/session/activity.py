@@ -1,4 +1,4 @@
-"""What the browser has done since somebody last asked: notes, interruptions, writes, and work still under way."""
+"""What the browser has done since it was last asked: notes, interruptions, writes, and work still under way."""
 
 import asyncio
 import contextlib
@@ -15,20 +15,22 @@ OWN_WRITE = "own"
 
 
 class Activity:
+    """The state that the browser's event handlers write, and that settling and observing read."""
+
     def __init__(self) -> None:
         self.acting = False
-        """From the first action of a batch until it has settled in full."""
+        """True from the first action of a batch until the batch has fully settled."""
         self.interruption: Interruption | None = None
-        self.surprise: str | None = None
-        """What replaced the screen while we were not acting."""
+        self.unseen_change: str | None = None
+        """What replaced the screen between batches, after the last screenshot."""
         self.writes: set[str] = set()
         """The addresses written to while we acted, by the action or not; `OWN_WRITE` for one known to be its own."""
         self.unrelated_writes: set[str] = set()
-        """Those that the page says only its background work writes to."""
+        """The addresses that, by the tracker's report, only background work wrote to."""
         self.has_downloaded = False
-        self.count = 0
-        """Grows whenever awaited work starts or ends."""
-        self.conceal: Callable[[str], str] = str
+        self.version = 0
+        """A counter that grows whenever awaited work starts or ends."""
+        self.redact: Callable[[str], str] = str
         """Hides secrets in text that we are about to draw."""
         self._notes: list[Note] = []
         self._awaited: dict[Hashable, float] = {}
@@ -36,32 +38,34 @@ class Activity:
         self._tasks: set[asyncio.Future[Any]] = set()
 
     def note(self, kind: NoteKind, message: str, *data: str) -> None:
+        """Add a note for the model, unless it is a repeat. `data` is untrusted text for the `{}` in `message`."""
         note = Note(kind=kind, message=message, data=data)
         if note not in self._notes and sum(other.kind == kind for other in self._notes) < MAX_NOTES_OF_A_KIND:
             self._notes.append(note)
 
     @property
-    def has_news(self) -> bool:
-        """Whether something has happened that no picture shows."""
+    def has_download_note(self) -> bool:
+        """Whether a download has ended, which no screenshot would show."""
         return any(note.kind == "download" for note in self._notes)
 
     def take_notes(self) -> tuple[Note, ...]:
         notes, self._notes = self._notes, []
         return tuple(notes)
 
-    def interrupt(self, why: Interruption, *, surprise: str | None = None) -> None:
+    def interrupt(self, why: Interruption, *, unseen_change: str | None = None) -> None:
+        """Record that the screen was replaced. It ends a running batch; between batches, `unseen_change` is kept."""
         if not self.acting:
-            self.surprise = surprise or self.surprise
+            self.unseen_change = unseen_change or self.unseen_change
         elif why != "navigation" or not self.interruption:
             self.interruption = why
 
     def expect(self, work: Hashable, seconds: float) -> None:
-        """Make settling wait for this work, for so long at most."""
+        """Make settling wait until `finish(work)`, for `seconds` at most."""
         self._awaited[work] = time.monotonic() + seconds
         self.wake()
 
     def expect_download(self, seconds: float) -> None:
-        """The browser may announce a download before or after the sign that made us expect it."""
+        """Make settling wait for a download, unless the browser has announced it already."""
         if not self.has_downloaded and "download" not in self._awaited:
             self.expect("download", seconds)
 
@@ -70,26 +74,29 @@ class Activity:
             self.wake()
 
     def wake(self) -> None:
-        self.count += 1
+        self.version += 1
         self._changed.set()
 
     @property
     def awaited_until(self) -> float:
         return max(self._awaited.values(), default=0)
 
-    async def change(self, until: float) -> None:
+    async def wait_for_change(self, until: float) -> None:
         """Wait for work to start or end."""
         self._changed.clear()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), until - time.monotonic())
 
     def take_unfinished(self) -> list[Hashable]:
-        """Stop waiting for everything, and say what that was."""
+        """Stop waiting for all work, and return what was unfinished."""
         unfinished, self._awaited = self._awaited, {}
         return list(unfinished)
 
     def spawn(self, work: Awaitable[Any], *, awaited: float = 0) -> asyncio.Future[Any]:
-        """Run work whose failure harms nobody, since the tab or the browser that it was for has gone."""
+        """Run work in the background and ignore its failure, which only means that its tab or browser has gone.
+
+        Settling waits for it for up to `awaited` seconds.
+        """
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._forget)

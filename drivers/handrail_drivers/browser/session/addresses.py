@@ -11,7 +11,7 @@ def without_userinfo(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    """The origin as a page spells it, or nothing if this is not a web address."""
+    """The origin as `location.origin` gives it, or "" if this is not a web address."""
     try:
         endpoint = endpoint_of(url)
     except ValueError:

@@ -1,4 +1,4 @@
-"""The ways to come by a page: a fresh context, a profile, or a browser that is already running."""
+"""Opens the page to drive: in a fresh context, in a profile, or in a browser that is already running."""
 
 import functools
 import os
@@ -49,8 +49,8 @@ async def own_page(
     if options.profile:
         _make_private(options)
         playwright = await stack.enter_async_context(start_playwright())
-        how = functools.partial(playwright.chromium.launch_persistent_context, options.profile, **settings)
-        context = await launch(playwright, options, how)
+        launcher = functools.partial(playwright.chromium.launch_persistent_context, options.profile, **settings)
+        context = await launch(playwright, options, launcher)
     else:
         process = process or await stack.enter_async_context(
             Chromium(**{name: getattr(options, name) for name in Chromium.OPTIONS})

@@ -10,11 +10,11 @@ import math
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 
-from handrail_drivers.browser.session.tab import Json, Tab, UnavailableError
+from handrail_drivers.browser.session.tab import Json, PageUnavailableError, Tab
 from handrail_drivers.keys import Key, parse_keys
 from handrail_drivers.values import Point
 
-Spot = tuple[float, float]
+PagePoint = tuple[float, float]
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
@@ -27,7 +27,7 @@ DRAG_MOVES = 24
 
 
 async def click(tab: Tab, point: Point, button: str, numbers: Sequence[int], held: Sequence[str]) -> None:
-    """`numbers` gives the place of each click in a row of clicks."""
+    """Click once for each of `numbers`, which are the events' click counts: [1, 2] is a double click."""
     spot = tab.to_page(point)
     async with _holding(tab, held) as modifiers:
         sent = [_mouse(tab, "mouseMoved", spot, modifiers)]
@@ -35,46 +35,46 @@ async def click(tab: Tab, point: Point, button: str, numbers: Sequence[int], hel
             press = {"button": button, "clickCount": number}
             sent.append(_mouse(tab, "mousePressed", spot, modifiers, buttons=_BUTTON_BITS[button], force=0.5, **press))
             sent.append(_mouse(tab, "mouseReleased", spot, modifiers, **press))
-        await _taken(tab, sent)
+        await _handled(tab, sent)
 
 
 async def move(tab: Tab, point: Point, held: Sequence[str]) -> None:
     async with _holding(tab, held) as modifiers:
-        await _taken(tab, [_mouse(tab, "mouseMoved", tab.to_page(point), modifiers)])
+        await _handled(tab, [_mouse(tab, "mouseMoved", tab.to_page(point), modifiers)])
 
 
 async def scroll(tab: Tab, point: Point, amount: Point, held: Sequence[str]) -> None:
     spot = tab.to_page(point)
     async with _holding(tab, held) as modifiers:
         moved = _mouse(tab, "mouseMoved", spot, modifiers)
-        await _taken(tab, [moved, _mouse(tab, "mouseWheel", spot, modifiers, deltaX=amount.x, deltaY=amount.y)])
+        await _handled(tab, [moved, _mouse(tab, "mouseWheel", spot, modifiers, deltaX=amount.x, deltaY=amount.y)])
 
 
 async def drag(tab: Tab, path: Sequence[Point], held: Sequence[str], pause: Callable[[], Awaitable[object]]) -> None:
-    """`pause` lets the page catch up where it may need to: once it has been gripped, and before the drop."""
+    """Drag along a path. `pause` is awaited where the page may need time: as the drag starts, and before the drop."""
     spots = [tab.to_page(point) for point in path]
-    spot, grip = spots[0], {"button": "left", "buttons": 1, "force": 0.5}
+    spot, held_button = spots[0], {"button": "left", "buttons": 1, "force": 0.5}
     async with _holding(tab, held) as modifiers:
         sent = [
             _mouse(tab, "mouseMoved", spot, modifiers),
-            _mouse(tab, "mousePressed", spot, modifiers, clickCount=1, **grip),
+            _mouse(tab, "mousePressed", spot, modifiers, clickCount=1, **held_button),
         ]
         try:
-            await _taken(tab, sent)
+            await _handled(tab, sent)
             await pause()
             for number, spot in enumerate(_between(spots)):
-                await _taken(tab, [_mouse(tab, "mouseMoved", spot, modifiers, **grip)])
+                await _handled(tab, [_mouse(tab, "mouseMoved", spot, modifiers, **held_button)])
                 if number == 1:
                     await pause()
             await pause()
             # A drop counts only where a dragover has followed the dragenter.
-            await _taken(tab, [_mouse(tab, "mouseMoved", spot, modifiers, **grip)])
+            await _handled(tab, [_mouse(tab, "mouseMoved", spot, modifiers, **held_button)])
         finally:
             released = _mouse(tab, "mouseReleased", spot, modifiers, button="left", clickCount=1)
-        await _taken(tab, [released])
+        await _handled(tab, [released])
 
 
-def _between(spots: Sequence[Spot]) -> Iterator[Spot]:
+def _between(spots: Sequence[PagePoint]) -> Iterator[PagePoint]:
     most = max(1, min(DRAG_MOVES, 4 * DRAG_MOVES // (len(spots) - 1)))
     for (x, y), (to_x, to_y) in itertools.pairwise(spots):
         length = math.hypot(to_x - x, to_y - y)
@@ -84,7 +84,7 @@ def _between(spots: Sequence[Spot]) -> Iterator[Spot]:
 
 
 async def press(tab: Tab, keys: Sequence[Key]) -> None:
-    """Keys down in order, then up in reverse."""
+    """Press a combination: the keys go down in order, then up in reverse."""
     modifiers, sent = 0, []
     for key in keys:
         modifiers |= _MODIFIER_BITS.get(key.name, 0)
@@ -92,12 +92,12 @@ async def press(tab: Tab, keys: Sequence[Key]) -> None:
     for key in reversed(keys):
         modifiers &= ~_MODIFIER_BITS.get(key.name, 0)
         sent.append(_key(tab, key, modifiers, down=False))
-    await _taken(tab, sent)
+    await _handled(tab, sent)
 
 
 async def tap(tab: Tab, keys: Iterable[Key]) -> None:
-    """Keys one after the other, with no wait between them."""
-    await _taken(tab, [_key(tab, key, 0, down=down) for key in keys for down in (True, False)])
+    """Press and release keys one after the other, with no wait between them."""
+    await _handled(tab, [_key(tab, key, 0, down=down) for key in keys for down in (True, False)])
 
 
 @contextlib.asynccontextmanager
@@ -107,24 +107,24 @@ async def _holding(tab: Tab, names: Sequence[str]) -> AsyncIterator[int]:
         modifiers |= _MODIFIER_BITS.get(key.name, 0)
         sent.append(_key(tab, key, modifiers, down=True))
     try:
-        await _taken(tab, sent)
+        await _handled(tab, sent)
         yield modifiers
     finally:
         for key in reversed(keys):
             modifiers &= ~_MODIFIER_BITS.get(key.name, 0)
             sent.append(_key(tab, key, modifiers, down=False))
-    await _taken(tab, sent)
+    await _handled(tab, sent)
 
 
-async def _taken(tab: Tab, sent: Sequence[asyncio.Future[Json]]) -> None:
-    """Wait until the page has handled the events. Raises `UnavailableError` if it stops answering."""
+async def _handled(tab: Tab, sent: Sequence[asyncio.Future[Json]]) -> None:
+    """Wait until the page has handled the events. Raises `PageUnavailableError` if it stops answering."""
     if sent:
-        await tab.ask(asyncio.wait(sent), tab.patience * 0.6)
+        await tab.wait_for(asyncio.wait(sent), tab.timeout * 0.6)
         if tab.page.is_closed():
-            raise UnavailableError
+            raise PageUnavailableError
 
 
-def _mouse(tab: Tab, kind: str, spot: Spot, modifiers: int, **details: object) -> asyncio.Future[Json]:
+def _mouse(tab: Tab, kind: str, spot: PagePoint, modifiers: int, **details: object) -> asyncio.Future[Json]:
     return tab.post("Input.dispatchMouseEvent", type=kind, x=spot[0], y=spot[1], modifiers=modifiers, **details)
 
 

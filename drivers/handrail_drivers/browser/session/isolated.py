@@ -1,4 +1,4 @@
-"""Looking into a page from a world of our own, through frames and shadow roots, where its scripts cannot interfere."""
+"""Inspects a page from a CDP isolated world, where its scripts cannot interfere, through frames and shadow roots."""
 
 import asyncio
 import contextlib
@@ -9,19 +9,19 @@ from typing import Any, Self
 import playwright.async_api as pw
 
 from handrail_drivers.browser.session.scripts import CALL, INSTALL
-from handrail_drivers.browser.session.tab import Json, Tab, UnavailableError
+from handrail_drivers.browser.session.tab import Json, PageUnavailableError, Tab
 from handrail_drivers.values import Box, Point
 
 GROUP = "handrail"
 _KEY = uuid.uuid4().hex
-"""Names our functions. After a navigation an old context id may mean the page's own world, which cannot guess this."""
+"""The random name of our functions. After a navigation, an old context id may mean the page's own world."""
 MAX_DEPTH = 32
 _OWNERS = ("IFRAME", "FRAME", "OBJECT", "EMBED")
 
 
 @dataclass(frozen=True, slots=True)
 class World:
-    """Our world in one frame."""
+    """Our isolated JavaScript world in one frame."""
 
     tab: Tab
     session: pw.CDPSession
@@ -36,7 +36,7 @@ class World:
 
     async def send(self, method: str, **params: Any) -> Json:
         self.tab.holds_nodes |= "objectGroup" in params
-        return await self.tab.ask(self.session.send(method, params))
+        return await self.tab.wait_for(self.session.send(method, params))
 
     async def call(self, name: str, *arguments: object, on: str | None = None) -> Any:
         """Call a function of js/isolated, and give its result as data."""
@@ -52,7 +52,7 @@ class World:
         values = [{"value": value} for value in (_KEY + self.frame_id, name, *arguments)]
         answer = await self.send("Runtime.callFunctionOn", functionDeclaration=CALL, arguments=values, **params)
         if "exceptionDetails" in answer:
-            raise UnavailableError(answer["exceptionDetails"])
+            raise PageUnavailableError(answer["exceptionDetails"])
         result: Json = answer["result"]
         return result
 
@@ -78,6 +78,8 @@ class World:
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A handle to a DOM node in one of our worlds."""
+
     world: World
     object_id: str
 
@@ -98,10 +100,10 @@ class Node:
 
 
 async def focused(tab: Tab) -> Node:
-    return await under(tab, None)
+    return await element_at(tab, None)
 
 
-async def under(tab: Tab, point: Point | None) -> Node:
+async def element_at(tab: Tab, point: Point | None) -> Node:
     """The innermost element at a point or, with no point, the one that has the focus."""
     world, root, host = await World.of(tab), None, None
     for _ in range(MAX_DEPTH):
@@ -118,7 +120,7 @@ async def under(tab: Tab, point: Point | None) -> Node:
             world, root, host = await node.enter(details["frameId"], is_local="contentDocument" in details), None, None
         else:
             return node
-    raise UnavailableError
+    raise PageUnavailableError
 
 
 async def worlds(tab: Tab) -> list[World]:
@@ -130,7 +132,7 @@ async def worlds(tab: Tab) -> list[World]:
 async def _frame_parents(tab: Tab) -> dict[str, tuple[str, bool]]:
     """The parent of each frame, and whether the two share a process."""
     sessions = [tab.cdp, *(await _sessions(tab)).values()]
-    trees = await tab.ask(asyncio.gather(*(session.send("Page.getFrameTree") for session in sessions)))
+    trees = await tab.wait_for(asyncio.gather(*(session.send("Page.getFrameTree") for session in sessions)))
     parents, todo = {}, [(tree["frameTree"], False) for tree in trees]
     while todo:
         tree, is_local = todo.pop()
@@ -155,15 +157,15 @@ def release(tab: Tab) -> None:
     if not holds_nodes:
         return
     for session in (tab.cdp, *(known[1] for known in tab.sessions.values() if known)):
-        tab.events.spawn(session.send("Runtime.releaseObjectGroup", {"objectGroup": GROUP}))
+        tab.activity.spawn(session.send("Runtime.releaseObjectGroup", {"objectGroup": GROUP}))
 
 
 async def _context(tab: Tab, session: pw.CDPSession, frame_id: str) -> int:
     known = tab.contexts  # A navigation replaces this dictionary, so what we learn too late is dropped with it.
     if frame_id not in known:
-        world = await tab.ask(session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": GROUP}))
+        world = await tab.wait_for(session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": GROUP}))
         install = {"functionDeclaration": INSTALL, "arguments": [{"value": _KEY + frame_id}], **world}
-        await tab.ask(session.send("Runtime.callFunctionOn", install))
+        await tab.wait_for(session.send("Runtime.callFunctionOn", install))
         known[frame_id] = world["executionContextId"]
     return known[frame_id]
 
@@ -171,7 +173,7 @@ async def _context(tab: Tab, session: pw.CDPSession, frame_id: str) -> int:
 async def _session_of(tab: Tab, frame_id: str) -> pw.CDPSession:
     if session := (await _sessions(tab)).get(frame_id):
         return session
-    raise UnavailableError
+    raise PageUnavailableError
 
 
 async def _sessions(tab: Tab) -> dict[str, pw.CDPSession]:
@@ -185,5 +187,5 @@ async def _sessions(tab: Tab) -> dict[str, pw.CDPSession]:
         tab.sessions[frame] = known
 
     if unknown := [frame for frame in tab.frames if frame not in tab.sessions]:
-        await tab.ask(asyncio.gather(*map(connect, unknown)))
+        await tab.wait_for(asyncio.gather(*map(connect, unknown)))
     return dict(known for known in tab.sessions.values() if known)

@@ -99,7 +99,7 @@ def _find_program(playwright: pw.Playwright, options: BrowserOptions) -> str:
     raise DriverError(f"No browser was found. {_INSTALL}, or name one with --chromium.")
 
 
-async def launch(playwright: pw.Playwright, options: BrowserOptions, how: Callable[..., Awaitable[T]]) -> T:
+async def launch(playwright: pw.Playwright, options: BrowserOptions, launcher: Callable[..., Awaitable[T]]) -> T:
     """Call one of Playwright's two launch methods, with Chromium's sandbox on wherever it can run."""
     program = _find_program(playwright, options)
     if options.headed and sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
@@ -116,12 +116,12 @@ async def launch(playwright: pw.Playwright, options: BrowserOptions, how: Callab
     try:
         if not (hasattr(os, "geteuid") and os.geteuid() == 0):
             try:
-                return await how(**settings, chromium_sandbox=True)
+                return await launcher(**settings, chromium_sandbox=True)
             except pw.Error as error:
                 if "sandbox" not in error.message.lower():
                     raise
                 logging.getLogger(__name__).warning("Chromium's sandbox cannot run on this system, so it is off")
-        return await how(**settings, chromium_sandbox=False)
+        return await launcher(**settings, chromium_sandbox=False)
     except pw.Error as error:
         advice = "Close any other browser that uses the profile" if options.profile else _INSTALL
         raise DriverError(f"{Path(program).name} did not start: {cause_of(error)}. {advice}.") from None

@@ -10,7 +10,7 @@ from typing import Any, cast
 import playwright.async_api as pw
 
 from handrail_drivers.browser.session.isolated import World
-from handrail_drivers.browser.session.tab import Tab, UnavailableError
+from handrail_drivers.browser.session.tab import PageUnavailableError, Tab
 from handrail_sandbox.errors import UsageError
 
 
@@ -33,8 +33,11 @@ async def write_login(context: pw.BrowserContext, file: Path) -> None:
     Path(fresh.name).replace(file)
 
 
-class Login:
-    """Exports in mid-run. Playwright's own export opens a page for each past origin, so storage is read in passing."""
+class StorageState:
+    """Exports and restores cookies and storage in the middle of a run.
+
+    Playwright's own export opens a page for each past origin, so this one keeps what each export read from the tab.
+    """
 
     def __init__(self) -> None:
         self._origins: dict[str, dict[str, Any]] = {}
@@ -44,7 +47,7 @@ class Login:
         return {"cookies": cookies, "origins": list(self._origins.values())}
 
     async def _read_storage(self, tab: Tab) -> None:
-        with contextlib.suppress(UnavailableError):
+        with contextlib.suppress(PageUnavailableError):
             if not tab.navigating and (storage := await (await World.of(tab)).call("readStorage")):
                 self._origins[storage["origin"]] = storage
 

@@ -1,4 +1,4 @@
-"""What a real browser shows outside the page, and we draw and operate ourselves."""
+"""The base of what a real browser shows outside the page, and we draw and operate ourselves."""
 
 from abc import ABC, abstractmethod
 
@@ -11,7 +11,7 @@ from handrail_drivers.values import Box, Point
 
 
 class Overlay(ABC):
-    """While a tab has one, it takes every action, so nothing reaches the page beneath."""
+    """A dialog, list or address bar drawn over a page. While a tab has one, it receives every action."""
 
     outlives_page = False
 
@@ -34,7 +34,7 @@ class Overlay(ABC):
         return image
 
 
-def strokes(action: Action) -> tuple[list[Key], set[str]]:
+def keystrokes(action: Action) -> tuple[list[Key], set[str]]:
     """The keys of an action, and the names of the modifiers held around them."""
     if isinstance(action, Type):
         return keys_for(action.text), set()
@@ -42,13 +42,13 @@ def strokes(action: Action) -> tuple[list[Key], set[str]]:
     return [key for key in keys if not key.is_modifier], {key.name for key in keys if key.is_modifier}
 
 
-def rest_of(action: Action, keys: int) -> Action | None:
-    """What is left of a typed text after so many keys."""
+def remaining_text(action: Action, keys: int) -> Action | None:
+    """The action that types what is left of a text after its first `keys` keys, if anything is."""
     text = action.text.replace("\r\n", "\n")[keys:] if isinstance(action, Type) else ""
     return Type(text=text) if text else None
 
 
-def holds(box: Box, point: Point) -> bool:
+def contains(box: Box, point: Point) -> bool:
     return box.x <= point.x < box.x + box.width and box.y <= point.y < box.y + box.height
 
 

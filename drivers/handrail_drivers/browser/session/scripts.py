@@ -12,14 +12,14 @@ _TRACKER_KEY = "Symbol.for('handrail')"
 _TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion", "handoffs", "settle")
 
 TRACKER = f"window[{_TRACKER_KEY}] ? window[{_TRACKER_KEY}].adopt() : (() => {{ 'use strict';\n{_TRACKER}\n}})()"
-"""Runs among the page's own scripts, before them. A page can fool it, so it decides only how long we wait."""
+"""The script that follows a page's work. It runs in the page's world, so it is trusted only for how long we wait."""
 
 _ISOLATED = _join("isolated", "tree", "describe", "widgets", "secrets", "identity", "operate")
 
 INSTALL = (
     f"function (key) {{ 'use strict'; if (globalThis[key]) return; const api = globalThis[key] = {{}};\n{_ISOLATED}\n}}"
 )
-"""Runs in a world of its own, which shares the page's elements and none of its scripts."""
+"""The function that defines js/isolated in our world, which shares the page's elements and none of its scripts."""
 CALL = "function (key, name, ...args) { return globalThis[key][name](this, ...args); }"
 
 

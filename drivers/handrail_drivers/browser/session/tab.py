@@ -21,16 +21,16 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Json = dict[str, Any]
 
-HANDOVER_SECONDS = 0.5
+ANNOUNCED_SECONDS = 0.5
 """How long a navigation or a popup that a page announced may take to show up as a request."""
 
 
-class UnavailableError(Exception):
+class PageUnavailableError(Exception):
     """The page did not answer: a dialog blocks it, it went away, or the time ran out."""
 
 
-class SilentError(UnavailableError):
-    """The time ran out."""
+class PageTimeoutError(PageUnavailableError):
+    """The page did not answer in time."""
 
 
 class TabSettings(NamedTuple):
@@ -38,24 +38,26 @@ class TabSettings(NamedTuple):
 
     size: Size
     viewport: Size
-    patience: float
+    timeout: float
     """The seconds that a page gets to answer or to settle."""
 
 
 class Tab:
+    """A Playwright page with its CDP session. Every call ends on a timeout, or when a dialog blocks the page."""
+
     cdp: pw.CDPSession
     frame_id: str
 
-    def __init__(self, page: pw.Page, events: Activity, screen: TabSettings) -> None:
+    def __init__(self, page: pw.Page, activity: Activity, settings: TabSettings) -> None:
         self.page = page
-        self.events = events
-        self.size, self.viewport, self.patience = screen
+        self.activity = activity
+        self.size, self.viewport, self.timeout = settings
         self.overlay: Overlay | None = None
         """What we draw over the page, and what takes the input meanwhile."""
         self.navigating: pw.Request | None = None
-        self.came_by_post = False
+        self.loaded_by_post = False
         self.has_whole_value = False
-        """The last input set a date or time field in one go."""
+        """Whether the last input set a date or time field in one go."""
         self.double_clicked: Point | None = None
         """Where the last input was a double click, if its batch is still running."""
         self.picture: bytes | None = None
@@ -67,18 +69,18 @@ class Tab:
         self.holds_nodes = False
         self._url = page.url
         self._self_started = False
-        self._silent: set[pw.Frame] = set()
+        self._unresponsive: set[pw.Frame] = set()
         self._blocked: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def connect(self) -> None:
         self.cdp = await self.page.context.new_cdp_session(self.page)
         self.frame_id = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         self.cdp.on("Page.frameRequestedNavigation", self._on_requested)
-        self.cdp.on("Page.windowOpen", lambda _: self.events.expect("popup", 2 * HANDOVER_SECONDS))
-        self.cdp.on("Page.fileChooserOpened", lambda _: self.events.expect("chooser", 2 * HANDOVER_SECONDS))
+        self.cdp.on("Page.windowOpen", lambda _: self.activity.expect("popup", 2 * ANNOUNCED_SECONDS))
+        self.cdp.on("Page.fileChooserOpened", lambda _: self.activity.expect("chooser", 2 * ANNOUNCED_SECONDS))
         self.cdp.on("Page.frameNavigated", self._on_navigated)
         self.cdp.on("Page.navigatedWithinDocument", self._on_moved)
-        self.cdp.on("Page.frameStoppedLoading", lambda _: self.events.finish("navigation"))
+        self.cdp.on("Page.frameStoppedLoading", lambda _: self.activity.finish("navigation"))
         self.cdp.on("Page.javascriptDialogClosed", lambda _: self._on_dialog_closed())
         self.page.on("framenavigated", self._forget_frame)
         self.page.on("framedetached", self._forget_frame)
@@ -114,11 +116,11 @@ class Tab:
         """End every call that is waiting for the page, and refuse new ones."""
         if not self._blocked.done():
             self._blocked.set_result(None)
-        self.events.wake()
+        self.activity.wake()
 
     async def until_blocked(self) -> bool:
-        """Wait for a dialog or for the end of the tab. Says whether one came in time."""
-        done, _ = await asyncio.wait([self._blocked], timeout=self.patience)
+        """Wait for a dialog to open or the tab to close. Returns whether that happened in time."""
+        done, _ = await asyncio.wait([self._blocked], timeout=self.timeout)
         return bool(done)
 
     def unblock(self) -> None:
@@ -126,108 +128,114 @@ class Tab:
             self._blocked = asyncio.get_running_loop().create_future()
 
     def post(self, method: str, **params: Any) -> asyncio.Future[Json]:
-        """Send a command now. Commands leave in order, and cancelling the caller does not recall them."""
-        return self.events.spawn(self.cdp.send(method, params))
+        """Send a CDP command without waiting. Commands leave in order, even if the caller is cancelled."""
+        return self.activity.spawn(self.cdp.send(method, params))
 
     async def send(self, method: str, **params: Any) -> Json:
-        return await self.ask(self.cdp.send(method, params))
+        """Send a CDP command and return its result. Raises as `wait_for` does."""
+        return await self.wait_for(self.cdp.send(method, params))
 
-    async def ask(self, question: Awaitable[T], seconds: float | None = None) -> T:
-        answer: asyncio.Future[T] = self.events.spawn(question)
+    async def wait_for(self, call: Awaitable[T], seconds: float | None = None) -> T:
+        """The result of a call into the page.
+
+        Raises `PageTimeoutError` after `seconds` (by default the tab's timeout), and `PageUnavailableError` if the call
+        fails or a dialog blocks the page.
+        """
+        answer: asyncio.Future[T] = self.activity.spawn(call)
         waits: list[asyncio.Future[Any]] = [answer, self._blocked]
-        done, _ = await asyncio.wait(waits, timeout=seconds or self.patience, return_when=asyncio.FIRST_COMPLETED)
+        done, _ = await asyncio.wait(waits, timeout=seconds or self.timeout, return_when=asyncio.FIRST_COMPLETED)
         if answer not in done:
-            raise UnavailableError if done else SilentError
+            raise PageUnavailableError if done else PageTimeoutError
         try:
             return answer.result()
         except pw.Error as error:
-            raise UnavailableError from error
+            raise PageUnavailableError from error
 
-    async def track(self, name: str, argument: object = None, seconds: float | None = None) -> list[Any]:
-        """Call the tracker in every frame, the top one first. A frame inside that does not answer is left out."""
+    async def call_tracker(self, name: str, argument: object = None, seconds: float | None = None) -> list[Any]:
+        """The results of a js/tracker function in every frame, the top one first. An iframe that hangs is left out."""
         call = tracker_call(name, json.dumps(argument))
         top = self.post("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
-        inner = [self._ask_frame(frame, call, seconds) for frame in self.frames if frame not in self._silent]
-        first, *rest = await asyncio.gather(self.ask(top, seconds), *inner, return_exceptions=True)
+        inner = [self._evaluate_in(frame, call, seconds) for frame in self.frames if frame not in self._unresponsive]
+        first, *rest = await asyncio.gather(self.wait_for(top, seconds), *inner, return_exceptions=True)
         if isinstance(first, BaseException):
             raise first
         answers = [first["result"].get("value") if "exceptionDetails" not in first else None, *rest]
         return [answer for answer in answers if answer is not None and not isinstance(answer, BaseException)]
 
-    async def _ask_frame(self, frame: pw.Frame, call: str, seconds: float | None) -> Any:
-        answer = self.events.spawn(frame.evaluate(call))
+    async def _evaluate_in(self, frame: pw.Frame, call: str, seconds: float | None) -> Any:
+        answer = self.activity.spawn(frame.evaluate(call))
         try:
-            return await self.ask(answer, seconds)
-        except SilentError:  # One hung advertisement must not hold up every step.
-            self._silent.add(frame)
-            answer.add_done_callback(lambda _: self._silent.discard(frame))
+            return await self.wait_for(answer, seconds)
+        except PageTimeoutError:  # One hung advertisement must not hold up every step.
+            self._unresponsive.add(frame)
+            answer.add_done_callback(lambda _: self._unresponsive.discard(frame))
             raise
 
-    async def revive(self) -> bool:
-        """Stop the script that holds a silent page, if one does. Says whether the page answers now."""
+    async def stop_hung_script(self) -> bool:
+        """Stop the script that keeps the page from answering, if one does. Returns whether the page answers now."""
         if await self._answers():
             return True
         self.post("Runtime.terminateExecution")
-        self.events.note("busy", "A script on the page did not end and was stopped. Reload if the page misbehaves.")
+        self.activity.note("busy", "A script on the page did not end and was stopped. Reload if the page misbehaves.")
         return await self._answers()
 
     async def _answers(self) -> bool:
         try:
-            await self.ask(self.post("Runtime.evaluate", expression="0"), max(2.0, self.patience / 2))
-        except UnavailableError as error:
-            return not isinstance(error, SilentError) or bool(self.navigating)
+            await self.wait_for(self.post("Runtime.evaluate", expression="0"), max(2.0, self.timeout / 2))
+        except PageUnavailableError as error:
+            return not isinstance(error, PageTimeoutError) or bool(self.navigating)
         return True
 
-    def go(self, method: str, **params: Any) -> asyncio.Future[Json]:
-        """Start a navigation of our own, which settling then awaits."""
-        self.events.expect("navigation", HANDOVER_SECONDS)
+    def navigate(self, method: str, **params: Any) -> asyncio.Future[Json]:
+        """Send a CDP command that navigates, and make settling wait for the navigation."""
+        self.activity.expect("navigation", ANNOUNCED_SECONDS)
         return self.post(method, **params)
 
     async def step_history(self, step: int) -> None:
-        with contextlib.suppress(UnavailableError):
+        with contextlib.suppress(PageUnavailableError):
             history = await self.send("Page.getNavigationHistory")
             index = history["currentIndex"] + step
             if 0 <= index < len(history["entries"]) and (index or history["entries"][0]["url"] != BLANK):
-                self.go("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
+                self.navigate("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
             else:
-                self.events.note("hint", f"This tab has no page to go {'back' if step < 0 else 'forward'} to.")
+                self.activity.note("hint", f"This tab has no page to go {'back' if step < 0 else 'forward'} to.")
 
     def _on_requested(self, event: Json) -> None:
         if not event["url"].startswith(("http:", "https:", "blob:", "about:", "data:")):
-            self.events.note("blocked", "{} was not opened: only web addresses are.", without_userinfo(event["url"]))
+            self.activity.note("blocked", "{} was not opened: only web addresses are.", without_userinfo(event["url"]))
             return
-        self.events.expect("navigation" if event["disposition"] == "currentTab" else "popup", HANDOVER_SECONDS)
+        self.activity.expect("navigation" if event["disposition"] == "currentTab" else "popup", ANNOUNCED_SECONDS)
         is_form = event["reason"].startswith("formSubmission")
-        if is_form and self.events.acting:
-            self.events.writes.add(OWN_WRITE)
+        if is_form and self.activity.acting:
+            self.activity.writes.add(OWN_WRITE)
         if event["frameId"] == self.frame_id:
             self._self_started = True
         elif is_form or event["reason"] == "anchorClick":
-            self.events.interrupt("navigation")
+            self.activity.interrupt("navigation")
 
     def _on_navigated(self, event: Json) -> None:
         frame, self.contexts = event["frame"], {}
-        self.events.unrelated_writes.clear()  # The document went before it could give its last word on them.
-        self.events.finish("navigation")
+        self.activity.unrelated_writes.clear()  # The old document can no longer confirm that they were unrelated.
+        self.activity.finish("navigation")
         if frame["id"] != self.frame_id:
             return
         old, self._url = self._url, frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
         moved = self._self_started and route_of(old) != route_of(self._url)
-        self.events.interrupt("navigation", surprise="The page went to another address" if moved else None)
-        self.events.wake()
+        self.activity.interrupt("navigation", unseen_change="The page went to another address" if moved else None)
+        self.activity.wake()
         self.navigating, self._self_started = None, False
         if self.overlay and not self.overlay.outlives_page:
             self.overlay = None
 
     def _on_moved(self, event: Json) -> None:
-        self.events.finish("navigation")
+        self.activity.finish("navigation")
         if event["frameId"] == self.frame_id:
             old, self._url, self._self_started = self._url, event["url"], False
             if route_of(old) != route_of(self._url):
-                self.events.interrupt("navigation")
+                self.activity.interrupt("navigation")
 
     def _on_dialog_closed(self) -> None:
-        """Whoever closed it: we, a person at a headed browser, or a navigation."""
+        """Unblock the tab, whoever closed the dialog: we, a person at a headed browser, or a navigation."""
         if self.is_blocked and not self.page.is_closed():
             self.overlay = None
             self.unblock()
@@ -235,4 +243,4 @@ class Tab:
     def _forget_frame(self, frame: pw.Frame) -> None:
         self.contexts = {}
         if known := self.sessions.pop(frame, None):
-            self.events.spawn(known[1].detach())
+            self.activity.spawn(known[1].detach())

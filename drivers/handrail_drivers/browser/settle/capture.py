@@ -9,74 +9,76 @@ import time
 
 from PIL import Image, ImageDraw
 
-from handrail_drivers.browser.dom.secrets import Secrets
+from handrail_drivers.browser.dom.secrets import SecretGuard
 from handrail_drivers.browser.session.overlay import corners
-from handrail_drivers.browser.session.tab import Json, SilentError, Tab, UnavailableError
+from handrail_drivers.browser.session.tab import Json, PageTimeoutError, PageUnavailableError, Tab
 from handrail_drivers.browser.tabs.tabs import Tabs
 from handrail_drivers.protocol import Frame
 from handrail_drivers.values import Box, Size
 
 PNG_BYTES_PER_PIXEL = 0.6
-"""Text and forms stay far below this. Above it the screen is mostly photographs, and JPEG is several times smaller."""
+"""The PNG size above which a frame is sent as JPEG. Only photographs reach it, and JPEG is several times smaller."""
 JPEG_QUALITY = 88
 ATTEMPTS = 3
 FIRST_DRAW_SECONDS = 0.05
-"""Chromium refuses to capture a new document until it has been drawn."""
-EARLY_SECONDS = 0.15
+"""The pause before another try, since Chromium refuses to capture a new document until it has been drawn."""
+PREFETCH_SECONDS = 0.15
 SCREENCAST_SECONDS = 0.5
 
 
-class Camera:
-    def __init__(self, tabs: Tabs, secrets: Secrets) -> None:
+class FrameCapturer:
+    """Takes the screenshots of the shown tab."""
+
+    def __init__(self, tabs: Tabs, secrets: SecretGuard) -> None:
         self._tabs = tabs
         self._secrets = secrets
-        self._early: tuple[Tab, asyncio.Future[bytes], float] | None = None
-        self.is_watched = True
-        """Whether the last settled screen was looked at. Replay and scripts mostly act without looking."""
+        self._prefetch: tuple[Tab, asyncio.Future[bytes], float] | None = None
+        self.was_captured = True
+        """Whether the last settled screen was captured. Replay and scripts mostly act without looking."""
 
-    def shoot_early(self, tab: Tab) -> None:
-        """Begin a capture while settling has its last look. Both need the next frame, so they can share it."""
-        self._early = tab, tab.events.spawn(self._shoot(tab)), time.monotonic()
+    def start_prefetch(self, tab: Tab) -> None:
+        """Start a screenshot during settling's last check. Both wait for the next paint, so they can share it."""
+        self._prefetch = tab, tab.activity.spawn(self._screenshot(tab)), time.monotonic()
 
-    def drop_early(self) -> None:
-        if self._early:
-            self._early[1].cancel()
-        self._early = None
+    def cancel_prefetch(self) -> None:
+        if self._prefetch:
+            self._prefetch[1].cancel()
+        self._prefetch = None
 
     async def capture(self) -> Frame:
         """The shown tab as the model is to see it: secrets masked, and our overlay on top."""
-        self.is_watched = True
+        self.was_captured = True
         for _ in range(ATTEMPTS):
             tab = await self._tabs.current()
             if tab.is_blocked:
-                await self._look_behind_dialog(tab)
+                await self._capture_behind_dialog(tab)
                 break
             if await self._refresh(tab):
                 break
         else:
-            tab.events.note("busy", "The page could not be captured, so this screenshot is an earlier one.")
+            tab.activity.note("busy", "The page could not be captured, so this screenshot is an earlier one.")
         picture = tab.picture
-        if picture and not tab.overlay and _size_of(picture) == tab.size and not _is_heavy(picture, tab.size):
+        if picture and not tab.overlay and _size_of(picture) == tab.size and not _is_photographic(picture, tab.size):
             return Frame(picture)
         return await asyncio.to_thread(_compose, tab)
 
     async def _refresh(self, tab: Tab) -> bool:
-        """Replace the tab's picture. Says whether to stop trying."""
+        """Replace the tab's picture. Returns whether to stop trying."""
         try:
-            tab.picture = await self._take_early(tab) or await self._shoot(tab)
-        except SilentError:
-            if not tab.navigating and not await tab.revive():
+            tab.picture = await self._take_prefetched(tab) or await self._screenshot(tab)
+        except PageTimeoutError:
+            if not tab.navigating and not await tab.stop_hung_script():
                 self._tabs.discard(tab, "stopped answering")
             return bool(tab.navigating)
-        except UnavailableError:
+        except PageUnavailableError:
             await self._tabs.check_alive()
-            await tab.events.change(time.monotonic() + FIRST_DRAW_SECONDS)
+            await tab.activity.wait_for_change(time.monotonic() + FIRST_DRAW_SECONDS)
             return False
         return True
 
-    async def _look_behind_dialog(self, tab: Tab) -> None:
-        """A blocked page cannot be captured, but a screencast begins with the last thing that it drew."""
-        if self._secrets.any:  # Nor can it be searched, so the earlier, masked picture stays.
+    async def _capture_behind_dialog(self, tab: Tab) -> None:
+        """Capture a page that a dialog blocks. Screenshots hang then, but a screencast gives the last paint."""
+        if self._secrets.any:  # A blocked page cannot be searched for secrets, so the earlier, masked picture stays.
             return
         first: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
 
@@ -95,27 +97,27 @@ class Camera:
             tab.post("Page.screencastFrameAck", sessionId=first.result()["sessionId"])
             tab.picture = base64.b64decode(first.result()["data"])
 
-    async def _take_early(self, tab: Tab) -> bytes | None:
-        """The early capture, if nothing has happened since it began."""
-        if self._early and not (tab.navigating or tab.overlay):
-            of, shot, began = self._early
+    async def _take_prefetched(self, tab: Tab) -> bytes | None:
+        """The prefetched screenshot, if nothing has happened since it began."""
+        if self._prefetch and not (tab.navigating or tab.overlay):
+            prefetched_tab, shot, began = self._prefetch
             if (
-                of is tab
-                and time.monotonic() - began < EARLY_SECONDS
-                and all(await tab.track("isUnstirred") or [False])
+                prefetched_tab is tab
+                and time.monotonic() - began < PREFETCH_SECONDS
+                and all(await tab.call_tracker("isUnstirred") or [False])
             ):
-                self._early = None
+                self._prefetch = None
                 return await shot
-        self.drop_early()
+        self.cancel_prefetch()
         return None
 
-    async def _shoot(self, tab: Tab) -> bytes:
+    async def _screenshot(self, tab: Tab) -> bytes:
         # A page that is being left may never draw again, and its last picture is as good.
         seconds = 0.5 if tab.navigating and tab.picture else None
-        shoot = functools.partial(tab.send, "Page.captureScreenshot", format="png", optimizeForSpeed=True)
-        shot, places = await tab.ask(self._secrets.during(tab, shoot), seconds)
+        screenshot = functools.partial(tab.send, "Page.captureScreenshot", format="png", optimizeForSpeed=True)
+        shot, boxes = await tab.wait_for(self._secrets.locate_during(tab, screenshot), seconds)
         picture = base64.b64decode(shot["data"])
-        return await asyncio.to_thread(_mask, picture, tab.size, places) if places else picture
+        return await asyncio.to_thread(_mask, picture, tab.size, boxes) if boxes else picture
 
 
 def decode(picture: bytes | None, size: Size) -> Image.Image:
@@ -123,11 +125,11 @@ def decode(picture: bytes | None, size: Size) -> Image.Image:
     return image if image.size == size else image.resize(size, Image.Resampling.BICUBIC, reducing_gap=1)
 
 
-def _mask(picture: bytes, size: Size, places: set[Box]) -> bytes:
+def _mask(picture: bytes, size: Size, boxes: set[Box]) -> bytes:
     image = decode(picture, size)
     draw = ImageDraw.Draw(image)
-    for place in places:
-        draw.rectangle(corners(place), "#444")
+    for box in boxes:
+        draw.rectangle(corners(box), "#444")
     return _png(image)
 
 
@@ -135,7 +137,7 @@ def _compose(tab: Tab) -> Frame:
     image = decode(tab.picture, tab.size)
     if overlay := tab.overlay:
         image = overlay.paint(image)
-    if tab.picture and _is_heavy(tab.picture, _size_of(tab.picture)):
+    if tab.picture and _is_photographic(tab.picture, _size_of(tab.picture)):
         output = io.BytesIO()
         image.save(output, "JPEG", quality=JPEG_QUALITY, subsampling=0)  # Subsampling would smear coloured text.
         return Frame(output.getvalue(), "jpeg")
@@ -152,5 +154,5 @@ def _size_of(png: bytes) -> Size:
     return Size(*struct.unpack_from(">II", png, 16))
 
 
-def _is_heavy(png: bytes, size: Size) -> bool:
+def _is_photographic(png: bytes, size: Size) -> bool:
     return len(png) > PNG_BYTES_PER_PIXEL * size.width * size.height

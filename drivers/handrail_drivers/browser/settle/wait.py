@@ -7,44 +7,45 @@ import time
 from PIL import ImageChops, ImageDraw
 
 from handrail_drivers.browser.session.overlay import corners
-from handrail_drivers.browser.session.tab import Tab, UnavailableError
-from handrail_drivers.browser.settle.capture import Camera, decode
+from handrail_drivers.browser.session.tab import PageUnavailableError, Tab
+from handrail_drivers.browser.settle.capture import FrameCapturer, decode
 from handrail_drivers.browser.tabs.tabs import Tabs
 from handrail_drivers.protocol import Frame
 from handrail_drivers.values import Box, Size
 
 IDLE_SECONDS = 1.0
 """The wait on a page with no timer, request or connection, where nothing is likely to come."""
-LOOK_SECONDS = 0.25
+POLL_SECONDS = 0.25
 """Canvases and videos change without telling the tracker, so the pixels are compared this often."""
 CARET_WIDTH = 3
 NOISE = 24
 
 
-async def wait_for_change(tabs: Tabs, camera: Camera, seen: Frame | None) -> None:
+async def wait_for_change(tabs: Tabs, capturer: FrameCapturer, seen: Frame | None) -> None:
+    """Return when the screen differs from `seen`, the batch is interrupted, a download ends or the time is up."""
     began, first = time.monotonic(), await tabs.current()
-    seen = seen or await camera.capture()
-    seconds = min(IDLE_SECONDS, first.patience)
-    while (tab := await tabs.current()) is first and not tab.is_blocked and not tabs.events.interruption:
-        frame = await camera.capture()
-        with contextlib.suppress(UnavailableError):
-            if frame != seen and await asyncio.to_thread(_differs, seen, frame, tab.size, await _restless(tab)):
+    seen = seen or await capturer.capture()
+    seconds = min(IDLE_SECONDS, first.timeout)
+    while (tab := await tabs.current()) is first and not tab.is_blocked and not tabs.activity.interruption:
+        frame = await capturer.capture()
+        with contextlib.suppress(PageUnavailableError):
+            if frame != seen and await asyncio.to_thread(_differs, seen, frame, tab.size, await _moving_regions(tab)):
                 return
-        if time.monotonic() - began >= seconds or tabs.events.has_news:
+        if time.monotonic() - began >= seconds or tabs.activity.has_download_note:
             return
         try:
-            is_alive = any(await tab.track("nextChange", LOOK_SECONDS * 1000, 2 * LOOK_SECONDS))
-        except UnavailableError:
+            is_alive = any(await tab.call_tracker("nextChange", POLL_SECONDS * 1000, 2 * POLL_SECONDS))
+        except PageUnavailableError:
             is_alive = True
         if is_alive:
-            seconds = tab.patience
+            seconds = tab.timeout
 
 
-async def _restless(tab: Tab) -> list[Box]:
+async def _moving_regions(tab: Tab) -> list[Box]:
     """Where the page keeps changing by itself."""
     if tab.navigating:
         return []
-    return [tab.to_frame(rect) for rects in await tab.track("restless") for rect in rects]
+    return [tab.to_frame(rect) for rects in await tab.call_tracker("restless") for rect in rects]
 
 
 def _differs(old: Frame, new: Frame, size: Size, ignored: list[Box]) -> bool:

@@ -11,7 +11,7 @@ import playwright.async_api as pw
 from handrail_drivers.browser.options import BrowserOptions
 from handrail_drivers.browser.session.activity import Activity
 from handrail_drivers.browser.session.launch import cause_of
-from handrail_drivers.browser.session.tab import Tab, UnavailableError
+from handrail_drivers.browser.session.tab import PageUnavailableError, Tab
 from handrail_drivers.browser.ui.panel import Panel
 from handrail_drivers.notes import Note, quote
 from handrail_sandbox.errors import ActionError
@@ -19,15 +19,17 @@ from handrail_sandbox.errors import ActionError
 FINISH_SECONDS = 30
 
 
-class Files:
-    def __init__(self, events: Activity, options: BrowserOptions) -> None:
-        self._events = events
+class FileTransfers:
+    """Saves a run's downloads and answers its file choosers."""
+
+    def __init__(self, activity: Activity, options: BrowserOptions) -> None:
+        self._activity = activity
         self._options = options
         self.folder = Path("downloads").absolute()
         self.answer: tuple[Path, ...] | None = None
-        """What the next chooser gets, in place of the listed files."""
+        """The files for the next chooser, in place of the listed ones."""
         self.given: tuple[Path, ...] = ()
-        """What a page took last."""
+        """The files that a page was last given."""
         self._saving: dict[asyncio.Future[None], str] = {}
 
     def progress(self) -> list[Note]:
@@ -36,15 +38,15 @@ class Files:
         ]
 
     def on_download(self, download: pw.Download) -> None:
-        saving = self._events.spawn(self._save(download), awaited=self._options.settle_seconds)
+        saving = self._activity.spawn(self._save(download), awaited=self._options.settle_seconds)
         self._saving[saving] = download.suggested_filename
         saving.add_done_callback(self._saving.pop)
-        self._events.has_downloaded = True
-        for sign in ("popup", "navigation", "download"):
-            self._events.finish(sign)
+        self._activity.has_downloaded = True
+        for expected in ("popup", "navigation", "download"):
+            self._activity.finish(expected)
 
     async def finish(self) -> None:
-        """Closing the browser would cut off a download."""
+        """Wait for running downloads, which closing the browser would cut off."""
         if self._saving:
             await asyncio.wait(self._saving, timeout=FINISH_SECONDS)
 
@@ -52,29 +54,29 @@ class Files:
         name = download.suggested_filename
         try:
             if failure := await download.failure():
-                self._events.note("download", "The download of {} failed: {}.", name, failure)
+                self._activity.note("download", "The download of {} failed: {}.", name, failure)
                 return
             file = _reserve(self._options.downloads or self.folder, name)
             await download.save_as(file)
             file.chmod(0o600)
-            self._events.note("download", f"Downloaded {{}} ({file.stat().st_size:,} bytes).", file.name)
+            self._activity.note("download", f"Downloaded {{}} ({file.stat().st_size:,} bytes).", file.name)
             await download.delete()
         except (pw.Error, OSError) as error:
             reason = cause_of(error) if isinstance(error, pw.Error) else str(error.strerror)
-            self._events.note("download", "The download of {} could not be saved: {}.", name, reason)
+            self._activity.note("download", "The download of {} could not be saved: {}.", name, reason)
 
     def on_chooser(self, chooser: pw.FileChooser, tab: Tab) -> None:
-        self._events.finish("chooser")
+        self._activity.finish("chooser")
         answer, self.answer = self.answer, None
         files = answer or self._options.upload
         if not files:
-            self._events.note("upload", "The page asked for a file and got none: the user listed no file to upload.")
+            self._activity.note("upload", "The page asked for a file and got none: the user listed no file to upload.")
         elif answer or len(files) == 1:
-            self._events.spawn(self._attach(chooser, tab, files), awaited=self._options.settle_seconds)
+            self._activity.spawn(self._attach(chooser, tab, files), awaited=self._options.settle_seconds)
         else:
-            self._offer(chooser, tab)
+            self._show_chooser(chooser, tab)
 
-    def _offer(self, chooser: pw.FileChooser, tab: Tab) -> None:
+    def _show_chooser(self, chooser: pw.FileChooser, tab: Tab) -> None:
         files = self._options.upload
         choices = {
             str(file) if sum(file.name == other.name for other in files) > 1 else file.name: (file,) for file in files
@@ -93,22 +95,22 @@ class Files:
 
         panel = Panel(tab, "Choose a file", answer, buttons=("Cancel", "Open"), rows=(*choices, *every), text="")
         tab.overlay = panel
-        self._events.interrupt("dialog", surprise="A file chooser opened")
+        self._activity.interrupt("dialog", unseen_change="A file chooser opened")
         listed = ", ".join("{}" for _ in choices)
-        self._events.note(
+        self._activity.note(
             "upload", f"A file chooser is open. Click a file, or type its name and Enter: {listed}.", *choices
         )
 
     async def _attach(self, chooser: pw.FileChooser, tab: Tab, files: tuple[Path, ...]) -> None:
         names = ", ".join(file.name for file in files)
         try:
-            await tab.ask(chooser.set_files(files))
-        except (UnavailableError, OSError):
+            await tab.wait_for(chooser.set_files(files))
+        except (PageUnavailableError, OSError):
             if not tab.is_blocked:  # A dialog from the page's change handler means that the file arrived.
-                self._events.note("upload", "The page did not take {}.", names)
+                self._activity.note("upload", "The page did not take {}.", names)
                 return
         self.given = files
-        self._events.note("upload", "The page asked for a file and was given {}.", names)
+        self._activity.note("upload", "The page asked for a file and was given {}.", names)
 
 
 def _reserve(folder: Path, suggested: str) -> Path:

@@ -11,18 +11,20 @@ from handrail_drivers.browser.options import BLANK
 from handrail_drivers.browser.session.activity import Activity
 from handrail_drivers.browser.session.scripts import TRACKER
 from handrail_drivers.browser.session.tab import Tab, TabSettings
-from handrail_drivers.browser.tabs.files import Files
+from handrail_drivers.browser.tabs.files import FileTransfers
 from handrail_drivers.browser.tabs.traffic import Traffic
 from handrail_drivers.browser.ui.dialogs import show_dialog
 from handrail_sandbox.errors import DriverError
 
 OPEN_SECONDS = 20
-GONE = "The browser has closed or crashed. Start the run again, or resume it."
+BROWSER_CLOSED = "The browser has closed or crashed. Start the run again, or resume it."
 
 
 class Tabs:
-    def __init__(self, events: Activity, traffic: Traffic, files: Files) -> None:
-        self.events = events
+    """Follows the pages of one browser context as they open and close."""
+
+    def __init__(self, activity: Activity, traffic: Traffic, files: FileTransfers) -> None:
+        self.activity = activity
         self._traffic = traffic
         self._files = files
         self._tabs: dict[pw.Page, Tab] = {}
@@ -32,8 +34,8 @@ class Tabs:
         self._listeners = contextlib.ExitStack()
         self._closed = False
 
-    async def start(self, page: pw.Page, screen: TabSettings, *, borrowed: bool) -> None:
-        self._context, self._screen, self._borrowed = page.context, screen, borrowed
+    async def start(self, page: pw.Page, settings: TabSettings, *, borrowed: bool) -> None:
+        self._context, self._settings, self._borrowed = page.context, settings, borrowed
         self._listen(self._context, page=self._on_page, dialog=self._on_dialog, close=lambda _: self.close())
         self._listen(
             self._context,
@@ -46,7 +48,7 @@ class Tabs:
         await self._context.add_init_script(TRACKER)
         tab = await self.current()
         await asyncio.gather(
-            *(tab.ask(frame.evaluate(TRACKER)) for frame in (page.main_frame, *tab.frames)), return_exceptions=True
+            *(tab.wait_for(frame.evaluate(TRACKER)) for frame in (page.main_frame, *tab.frames)), return_exceptions=True
         )
 
     def close(self) -> None:
@@ -58,11 +60,11 @@ class Tabs:
     @property
     def shown(self) -> Tab:
         if self._closed or not self._recent:
-            raise DriverError(GONE)
+            raise DriverError(BROWSER_CLOSED)
         return self._recent[-1]
 
     @property
-    def behind(self) -> Tab | None:
+    def previous(self) -> Tab | None:
         """The tab that was shown before this one."""
         return self._recent[-2] if len(self._recent) > 1 else None
 
@@ -76,16 +78,16 @@ class Tabs:
                     else:
                         self._adopt(await self._context.new_page())
         except (pw.Error, TimeoutError):
-            raise DriverError(GONE) from None
+            raise DriverError(BROWSER_CLOSED) from None
         return self.shown
 
     async def check_alive(self) -> None:
-        """Nothing announces the end of Playwright's own process, so ask after a call has failed."""
+        """Raise `DriverError` if Playwright's own process has ended, which no event announces."""
         try:
             await asyncio.wait_for(self._context.cookies("http://localhost"), OPEN_SECONDS)
         except (pw.Error, TimeoutError):
             self.close()
-            raise DriverError(GONE) from None
+            raise DriverError(BROWSER_CLOSED) from None
 
     async def open(self) -> Tab:
         self._adopt(await asyncio.wait_for(self._context.new_page(), OPEN_SECONDS))
@@ -99,25 +101,27 @@ class Tabs:
         self._announce("Switched tabs")
 
     async def close_shown(self) -> None:
-        """Close the tab as a person would, so that it may ask first."""
+        """Close the shown tab as a person would, so that its page may ask for confirmation first."""
         tab = self.shown
         if len(self._tabs) == 1 and not tab.is_blocked:  # A browser with a window would quit with its last tab.
-            tab.go("Page.navigate", url=BLANK)
-            self.events.note("tab", "That was the last tab, so it is left blank. Ctrl+L opens an address.")
+            tab.navigate("Page.navigate", url=BLANK)
+            self.activity.note("tab", "That was the last tab, so it is left blank. Ctrl+L opens an address.")
             return
         if not tab.is_blocked:
-            self.events.spawn(tab.page.close(run_before_unload=True))
+            self.activity.spawn(tab.page.close(run_before_unload=True))
             if await tab.until_blocked():
                 return
         self._on_close(tab.page)
-        self.events.spawn(self._replace(tab.page))
+        self.activity.spawn(self._replace(tab.page))
 
     def discard(self, tab: Tab, why: str) -> None:
         """Close a tab that is beyond use. A blank one follows if it was the last."""
         if tab.page in self._tabs:
-            self.events.note("tab", f"The page at {{}} {why}, so its tab was closed. Ctrl+L opens an address.", tab.url)
+            self.activity.note(
+                "tab", f"The page at {{}} {why}, so its tab was closed. Ctrl+L opens an address.", tab.url
+            )
             self._on_close(tab.page)
-            self.events.spawn(self._replace(tab.page))
+            self.activity.spawn(self._replace(tab.page))
 
     async def _replace(self, page: pw.Page) -> None:
         await self.current()  # A browser with a window quits when its last tab closes.
@@ -136,22 +140,22 @@ class Tabs:
             return None
 
     def _on_page(self, page: pw.Page) -> None:
-        if page in self._tabs or (self._borrowed and not self.events.acting):
+        if page in self._tabs or (self._borrowed and not self.activity.acting):
             return
         if self._recent and not page.url:  # Its address turned out to be a download, so there is nothing to show.
             self._listen(page, download=self._files.on_download)
-            self.events.spawn(self._close_after_downloads(page))
+            self.activity.spawn(self._close_after_downloads(page))
         else:
             is_extra = bool(self._recent)
             self._adopt(page)
             if is_extra:
                 self._announce("A new tab opened")
-        self.events.finish("popup")
+        self.activity.finish("popup")
 
     def _adopt(self, page: pw.Page) -> None:
         if page in self._tabs:
             return
-        tab = self._tabs[page] = Tab(page, self.events, self._screen)
+        tab = self._tabs[page] = Tab(page, self.activity, self._settings)
         self._recent.append(tab)
         self._listen(
             page,
@@ -162,14 +166,14 @@ class Tabs:
             websocket=self._traffic.on_socket,
             framedetached=lambda frame: self._traffic.forget(frame),
         )
-        self._connecting[tab] = self.events.spawn(self._connect(tab))
+        self._connecting[tab] = self.activity.spawn(self._connect(tab))
 
     async def _connect(self, tab: Tab) -> None:
         try:
             await tab.connect()
             if tab.page.viewport_size != tab.viewport._asdict():
                 size = pw.ViewportSize(width=tab.viewport.width, height=tab.viewport.height)
-                self.events.spawn(tab.page.set_viewport_size(size), awaited=tab.patience)
+                self.activity.spawn(tab.page.set_viewport_size(size), awaited=tab.timeout)
         except pw.Error:
             self._on_close(tab.page)
         finally:
@@ -189,7 +193,7 @@ class Tabs:
         self._files.on_download(download)
         if (tab := self._tabs.get(download.page)) and tab.url == BLANK and len(self._tabs) > 1:
             self._on_close(tab.page)
-            self.events.spawn(self._close_after_downloads(tab.page))
+            self.activity.spawn(self._close_after_downloads(tab.page))
 
     async def _close_after_downloads(self, page: pw.Page) -> None:
         await self._files.finish()
@@ -204,12 +208,12 @@ class Tabs:
                 self.switch(to=list(self._tabs).index(dialog.page))
 
     def _announce(self, what: str) -> None:
-        self.events.interrupt("tab", surprise=what)
-        self.events.wake()
+        self.activity.interrupt("tab", unseen_change=what)
+        self.activity.wake()
         if not self._recent:
-            self.events.note("tab", f"{what}. It was the last, so a blank page is shown. Ctrl+L opens an address.")
+            self.activity.note("tab", f"{what}. It was the last, so a blank page is shown. Ctrl+L opens an address.")
             return
-        self.events.spawn(self.shown.page.bring_to_front())
+        self.activity.spawn(self.shown.page.bring_to_front())
         place = f"Tab {list(self._tabs).index(self.shown.page) + 1} of {len(self._tabs)} is shown"
         keys = " Ctrl+Tab switches tabs and Ctrl+W closes one." if len(self._tabs) > 1 else ""
-        self.events.note("tab", f"{what}. {place}.{keys}")
+        self.activity.note("tab", f"{what}. {place}.{keys}")

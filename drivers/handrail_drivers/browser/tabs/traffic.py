@@ -10,21 +10,23 @@ import playwright.async_api as pw
 
 from handrail_drivers.browser.session.activity import Activity
 from handrail_drivers.browser.session.addresses import origin_of, without_userinfo
-from handrail_drivers.browser.session.tab import HANDOVER_SECONDS, Tab
+from handrail_drivers.browser.session.tab import ANNOUNCED_SECONDS, Tab
 from handrail_sandbox.hosts import Endpoint, endpoint_of
 from handrail_sandbox.proxy import VERDICT_HEADER, Blocked, Unreachable
 
 ASSETS = ("document", "script", "stylesheet", "image", "font")
 ASSET_SECONDS = 3.1
-"""Just over the time for which Chromium hides text while its font loads."""
+"""The longest wait for an image or a font: just over the time for which Chromium hides text while its font loads."""
 NAVIGATION_FACTOR = 2
-"""A page that has not arrived leaves nothing to show, so it gets more time than other work."""
+"""How many timeouts a page gets to arrive. It gets more than other work, as there is nothing to show without it."""
 
 
 class Traffic:
-    def __init__(self, events: Activity, patience: float) -> None:
-        self._events = events
-        self._patience = patience
+    """Turns Playwright's network events and the proxy's refusals into awaited work, writes and notes."""
+
+    def __init__(self, activity: Activity, timeout: float) -> None:
+        self._activity = activity
+        self._timeout = timeout
         self._open: dict[pw.Request, pw.Frame | None] = {}
         self._repeats: Counter[str] = Counter()
         self._reasons: dict[Endpoint, str] = {}
@@ -32,8 +34,8 @@ class Traffic:
         """Why the latest page did not load."""
 
     def on_request(self, request: pw.Request, tab: Tab | None) -> None:
-        if self._events.acting and request.method not in ("GET", "HEAD", "OPTIONS"):
-            self._events.writes.add(request.url)
+        if self._activity.acting and request.method not in ("GET", "HEAD", "OPTIONS"):
+            self._activity.writes.add(request.url)
         if request.resource_type not in ASSETS or not (tab or request.is_navigation_request()):
             return
         self._open[request] = request.frame if tab else None
@@ -42,12 +44,12 @@ class Traffic:
             self._repeats.clear()
             if tab:
                 tab.navigating = request
-            self._events.expect(request, self._patience * NAVIGATION_FACTOR)
-        elif self._events.acting and not self._is_refresh(request):
+            self._activity.expect(request, self._timeout * NAVIGATION_FACTOR)
+        elif self._activity.acting and not self._is_refresh(request):
             is_needed = request.resource_type in ("document", "script", "stylesheet")
-            self._events.expect(request, self._patience if is_needed else ASSET_SECONDS)
+            self._activity.expect(request, self._timeout if is_needed else ASSET_SECONDS)
         if request.is_navigation_request():
-            self._events.finish("navigation")
+            self._activity.finish("navigation")
 
     def _is_refresh(self, request: pw.Request) -> bool:
         """Whether the page keeps asking for this address, as for a camera's picture or a JSONP poll."""
@@ -60,7 +62,7 @@ class Traffic:
         if request not in self._open:
             return
         if response.headers.get("content-type", "").startswith("multipart/x-mixed-replace"):
-            self._events.finish(request)
+            self._activity.finish(request)
         if tab and request.is_navigation_request() and response.status == 200:
             self.forget(request.frame, but=request)
         if not _is_page(request, tab):
@@ -68,7 +70,7 @@ class Traffic:
         if response.status in (204, 205):  # The page stays as it is.
             self.on_end(request, tab)
         elif tab and not 300 <= response.status < 400:
-            tab.came_by_post = request.method == "POST"
+            tab.loaded_by_post = request.method == "POST"
         if VERDICT_HEADER in response.headers:
             self._fail(request, "it was refused")
         elif response.status == 401 and "www-authenticate" in response.headers:
@@ -85,30 +87,30 @@ class Traffic:
                 self._ask_for_login(request)
             elif request.failure and "ERR_ABORTED" not in request.failure:
                 self._fail(request, request.failure)
-                self._events.expect("navigation", HANDOVER_SECONDS)  # for the error page
+                self._activity.expect("navigation", ANNOUNCED_SECONDS)  # for the error page
             elif request.failure and not (tab and tab.navigating):
-                self._events.expect_download(HANDOVER_SECONDS)
-        self._events.finish(request)
+                self._activity.expect_download(ANNOUNCED_SECONDS)
+        self._activity.finish(request)
 
     def forget(self, frame: pw.Frame, but: pw.Request | None = None) -> None:
-        """A document that is gone does not always report the end of its requests."""
+        """Stop waiting for a frame's requests, since a document that is gone does not always report their end."""
         for request in [request for request, owner in self._open.items() if owner is frame and request is not but]:
             del self._open[request]
-            self._events.finish(request)
+            self._activity.finish(request)
 
     def end_batch(self) -> None:
         self._repeats.clear()
 
     def on_socket(self, socket: pw.WebSocket) -> None:
         def count(_: object) -> None:
-            if self._events.acting:
-                self._events.writes.add(socket.url)
+            if self._activity.acting:
+                self._activity.writes.add(socket.url)
 
         socket.on("framesent", count)
 
     def on_blocked(self, blocked: Blocked) -> None:
         self.on_unreachable(blocked)
-        self._events.note("blocked", f"A request to {{}} was blocked: {blocked.reason}.", str(blocked.endpoint))
+        self._activity.note("blocked", f"A request to {{}} was blocked: {blocked.reason}.", str(blocked.endpoint))
 
     def on_unreachable(self, failed: Blocked | Unreachable) -> None:
         if len(self._reasons) > 100:
@@ -118,11 +120,11 @@ class Traffic:
     def _fail(self, request: pw.Request, reason: str) -> None:
         endpoint = endpoint_of(request.url) if origin_of(request.url) else None
         self.failure = self._reasons.pop(endpoint, reason) if endpoint else reason
-        self._events.note("location", "{} did not load: {}.", without_userinfo(request.url), self.failure)
+        self._activity.note("location", "{} did not load: {}.", without_userinfo(request.url), self.failure)
 
     def _ask_for_login(self, request: pw.Request) -> None:
         message = "{} asks for an HTTP login. Only the user can give one, with the http_auth option."
-        self._events.note("blocked", message, origin_of(request.url))
+        self._activity.note("blocked", message, origin_of(request.url))
 
 
 def _is_page(request: pw.Request, tab: Tab | None) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 
 import playwright.async_api as pw
 
-from handrail_drivers.browser.session.tab import HANDOVER_SECONDS, Tab
+from handrail_drivers.browser.session.tab import ANNOUNCED_SECONDS, Tab
 from handrail_drivers.browser.ui.panel import Panel
 
 _BUTTONS = {"alert": ("OK",), "beforeunload": ("Cancel", "Leave")}
@@ -16,15 +16,16 @@ _ADVICE = {
 
 
 def show_dialog(dialog: pw.Dialog, tab: Tab) -> None:
+    """Draw a page's dialog as a panel, and block the tab until it is answered."""
     leaving = dialog.type == "beforeunload"
     message = "Leave this page? Changes that you made may not be saved." if leaving else dialog.message
 
     async def answer(button: str, text: str) -> None:
         tab.unblock()
         if leaving and button == "Leave":
-            tab.events.expect("navigation", HANDOVER_SECONDS)
+            tab.activity.expect("navigation", ANNOUNCED_SECONDS)
         elif leaving:
-            tab.events.finish("navigation")
+            tab.activity.finish("navigation")
         with contextlib.suppress(pw.Error):  # The page went away first.
             await (dialog.dismiss() if button == "Cancel" else dialog.accept(text))
 
@@ -32,6 +33,8 @@ def show_dialog(dialog: pw.Dialog, tab: Tab) -> None:
     text = dialog.default_value if dialog.type == "prompt" else None
     tab.overlay = Panel(tab, "The page says", answer, buttons=buttons, message=message, text=text)
     tab.block()
-    tab.events.interrupt("dialog", surprise="A dialog opened")
+    tab.activity.interrupt("dialog", unseen_change="A dialog opened")
     advice = _ADVICE.get(dialog.type, "Enter or OK accepts it; Escape or Cancel refuses.")
-    tab.events.note("dialog", f"A dialog ({'leave page' if leaving else dialog.type}) is open: {{}}. {advice}", message)
+    tab.activity.note(
+        "dialog", f"A dialog ({'leave page' if leaving else dialog.type}) is open: {{}}. {advice}", message
+    )

@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY, dataclass
 from PIL import Image, ImageDraw, ImageFont
 
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, Pointer
-from handrail_drivers.browser.session.overlay import Overlay, corners, holds, rest_of, strokes
+from handrail_drivers.browser.session.overlay import Overlay, contains, corners, keystrokes, remaining_text
 from handrail_drivers.browser.session.tab import Tab
 from handrail_drivers.keys import Key
 from handrail_drivers.targets import Target
@@ -22,12 +22,14 @@ Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 WIDTH, TOP, MARGIN, LINE, CONTROL, BUTTON = 560, 40, 20, 21, 34, 96
 MAX_LINES = 14
-UNANSWERED = "A dialog is open. Answer it first with a click, Enter or Escape, or close the tab with Ctrl+W."
+DIALOG_IS_OPEN = "A dialog is open. Answer it first with a click, Enter or Escape, or close the tab with Ctrl+W."
 INK, BLUE, EDGE, SELECTION = "#1f1f1f", "#0b57d0", "#8a8f98", "#b4d5fe"
 
 
 @dataclass(eq=False)
 class Panel(Overlay):
+    """An overlay with a title, a message, rows, a text field and buttons."""
+
     tab: Tab
     title: str
     answer: Callable[[str, str], Awaitable[None]]
@@ -52,23 +54,23 @@ class Panel(Overlay):
                 await self.close()
                 return action
             elif not self._covers(action):
-                raise ActionError(UNANSWERED)
+                raise ActionError(DIALOG_IS_OPEN)
             return None
-        keys, held = strokes(action)
+        keys, held = keystrokes(action)
         # Text or a shortcut meant for the page must not run on into the Space or Enter that would accept the dialog.
         if self.text is None and (held - {"Shift"} or any(len(key.name) == 1 and key.name != " " for key in keys)):
-            raise ActionError(UNANSWERED)
+            raise ActionError(DIALOG_IS_OPEN)
         for done, key in enumerate(keys, 1):
             if choice := self._press(key, held):
                 await self._choose(choice)
-                if rest_of(action, done):
+                if remaining_text(action, done):
                     raise ActionError("The dialog closed, so the rest of the text was not typed.")
                 break
         return None
 
     def describe(self, action: Action) -> Target:
         trial = copy.copy(self)
-        keys, held = strokes(action)
+        keys, held = keystrokes(action)
         choice = self._clicked(action) or next(filter(None, (trial._press(key, held) for key in keys)), None)
         if not choice:
             return Target(role="dialog", name=self.title)
@@ -100,7 +102,7 @@ class Panel(Overlay):
 
     def _edit(self, text: str, key: Key, *, shortcut: bool) -> None:
         # With a character less, a secret would no longer be recognised and hidden.
-        kept = "" if self._selected or self.tab.events.conceal(text) != text else text
+        kept = "" if self._selected or self.tab.activity.redact(text) != text else text
         if key.name == "Backspace":
             self.text = kept[:-1]
         elif key.name == "Delete":
@@ -112,11 +114,11 @@ class Panel(Overlay):
     def _clicked(self, action: Action) -> str | None:
         if isinstance(action, DoubleClick) or (isinstance(action, Click) and action.button == "left"):
             boxes = self._layout()
-            return next((name for name in (*self.buttons, *self.rows) if holds(boxes[name], action.point)), None)
+            return next((name for name in (*self.buttons, *self.rows) if contains(boxes[name], action.point)), None)
         return None
 
     def _covers(self, action: Pointer | Drag) -> bool:
-        return isinstance(action, Pointer) and holds(self._layout()["/panel"], action.point)
+        return isinstance(action, Pointer) and contains(self._layout()["/panel"], action.point)
 
     def _layout(self) -> dict[str, Box]:
         """The box of each button and row, and under names that no file can have, the panel and its field."""
@@ -139,7 +141,7 @@ class Panel(Overlay):
 
     def _lines(self, width: int) -> list[str]:
         most = max(1, min(MAX_LINES, (self.tab.size.height - 220) // LINE))
-        lines = _wrap(self.tab.events.conceal(self.message)[:2000], width)
+        lines = _wrap(self.tab.activity.redact(self.message)[:2000], width)
         return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1][:-2] + "…"]
 
     def paint(self, image: Image.Image) -> Image.Image:
@@ -148,7 +150,7 @@ class Panel(Overlay):
         draw, boxes = ImageDraw.Draw(image), self._layout()
         panel = boxes["/panel"]
         draw.rounded_rectangle(corners(panel), 10, "white", EDGE)
-        for number, line in enumerate((self.tab.events.conceal(self.title), *self._lines(panel.width - 2 * MARGIN))):
+        for number, line in enumerate((self.tab.activity.redact(self.title), *self._lines(panel.width - 2 * MARGIN))):
             place = (panel.x + MARGIN, TOP + MARGIN + number * LINE - (0 if number else 6))
             draw.text(place, line, INK if number else BLUE, _font_for(line))
         for name in self.rows:
@@ -156,7 +158,7 @@ class Panel(Overlay):
             _write(draw, boxes[name], name)
         if self.text is not None:
             draw.rounded_rectangle(corners(boxes["/field"]), 4, "white", BLUE, 2)
-            _write(draw, boxes["/field"], self.tab.events.conceal(self.text), SELECTION if self._selected else None)
+            _write(draw, boxes["/field"], self.tab.activity.redact(self.text), SELECTION if self._selected else None)
         for name in self.buttons:
             box, focused = boxes[name], name == self.buttons[self._focus]
             draw.rounded_rectangle(corners(box), 16, BLUE if focused else "white", EDGE)
@@ -166,7 +168,7 @@ class Panel(Overlay):
 
 
 def _write(draw: ImageDraw.ImageDraw, box: Box, text: str, background: str | None = None) -> None:
-    """One line in a box; if it is too long, its end."""
+    """Draw one line of text in a box; if it is too long, only its end."""
     text, font = " ".join(text[-200:].splitlines()), _font_for(text)
     while font.getlength(text) > box.width - 16:
         text = text[1:]

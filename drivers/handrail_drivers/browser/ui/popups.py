@@ -1,4 +1,4 @@
-"""Native popups. They are windows of their own, which input sent to the page passes through, so we close them.
+"""Replaces native popups, which are separate windows that input sent to the page cannot reach.
 
 A select's list is drawn again as an element, and operated from here. A picker gives way to a note on how to type.
 """
@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from handrail_drivers.actions import Action, Click, DoubleClick, Drag, KeyPress, Pointer, Scroll, Type
 from handrail_drivers.browser.session.isolated import Node, World, focused
-from handrail_drivers.browser.session.overlay import Overlay, holds, rest_of, strokes
-from handrail_drivers.browser.session.tab import Json, Tab, UnavailableError
+from handrail_drivers.browser.session.overlay import Overlay, contains, keystrokes, remaining_text
+from handrail_drivers.browser.session.tab import Json, PageUnavailableError, Tab
 from handrail_drivers.keys import Key
 from handrail_drivers.targets import Target
 from handrail_drivers.values import Box
@@ -26,7 +26,8 @@ _EXAMPLES = {
 
 
 async def take_over_popup(tab: Tab) -> None:
-    with contextlib.suppress(UnavailableError):
+    """Close the focused control's native popup, and show our list or a note in its place."""
+    with contextlib.suppress(PageUnavailableError):
         node = await focused(tab)
         if not (popup := await node.call("readPopup")):
             return
@@ -34,23 +35,25 @@ async def take_over_popup(tab: Tab) -> None:
         await tab.send("Input.dispatchKeyEvent", type="rawKeyDown", key="Escape", windowsVirtualKeyCode=27)
         if example := _EXAMPLES.get(popup["type"]):
             advice = f"The field has the focus: type the whole value in the form {example}."
-            tab.events.note("hint", f"This {popup['type']} field's picker cannot be clicked. {advice}")
+            tab.activity.note("hint", f"This {popup['type']} field's picker cannot be clicked. {advice}")
         elif popup.get("options"):
             tab.overlay = options = OptionList(node, await World.of(tab), popup)
             await options.draw()
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class OptionRow:
     label: str
     index: int
     """Its place among the select's options; negative for a heading or a disabled option."""
 
 
 class OptionList(Overlay):
+    """The open list of a `<select>`."""
+
     def __init__(self, select: Node, top: World, popup: Json) -> None:
         self._select, self._top, self._popup = select, top, popup
-        self._rows = [Row(option["label"], option["index"]) for option in popup["options"]]
+        self._rows = [OptionRow(option["label"], option["index"]) for option in popup["options"]]
         self._current = next((place for place, row in enumerate(self._rows) if row.index == popup["selected"] >= 0), -1)
         self._typed = ""
         left, control_top, width, height = select.world.in_page(popup["rect"])
@@ -63,7 +66,7 @@ class OptionList(Overlay):
         self._left = max(0, min(left, screen.width - self._width))
         self._y = control_top - self._shown * self._row_height - 1 if goes_up else control_top + height + 1
         self._first = 0
-        self._reveal()
+        self._scroll_to_current()
 
     async def draw(self) -> None:
         rows = self._popup["options"][self._first : self._first + self._shown]
@@ -91,23 +94,23 @@ class OptionList(Overlay):
         return None
 
     async def _type(self, action: Type | KeyPress) -> Action | None:
-        keys, held = strokes(action)
+        keys, held = keystrokes(action)
         self._typed = ""
         for done, key in enumerate(keys, 1):
-            if self._ends(key, held):
+            if self._closes_list(key, held):
                 await self.close(None if key.name == "Escape" else self._current)
                 if key.name == "Tab":
-                    return rest_of(action, done - 1) or action
-                return rest_of(action, done)
-            self._step(key)
-        self._reveal()
+                    return remaining_text(action, done - 1) or action
+                return remaining_text(action, done)
+            self._move_highlight(key)
+        self._scroll_to_current()
         await self.draw()
         return None
 
-    def _ends(self, key: Key, held: set[str]) -> bool:
+    def _closes_list(self, key: Key, held: set[str]) -> bool:
         return key.name in ("Enter", "Tab", "Escape") or "Alt" in held or (key.name == " " and not self._typed)
 
-    def _step(self, key: Key) -> None:
+    def _move_highlight(self, key: Key) -> None:
         usable = [place for place, row in enumerate(self._rows) if row.index >= 0]
         later, earlier = [p for p in usable if p > self._current], [p for p in usable if p < self._current]
         if len(key.name) == 1:
@@ -127,7 +130,7 @@ class OptionList(Overlay):
             }.get(key.name, [])
         self._current = choices[0] if choices else self._current
 
-    def _reveal(self) -> None:
+    def _scroll_to_current(self) -> None:
         self._first = max(0, min(self._first, self._current), self._current - self._shown + 1)
 
     async def close(self, place: int | None = None) -> None:
@@ -136,18 +139,18 @@ class OptionList(Overlay):
         if place is not None and place >= 0:
             row = self._rows[place]
             if not await self._select.call("chooseOption", row.index, row.label):
-                self._top.tab.events.note("hint", "The list changed, and {} is no longer in it.", row.label)
+                self._top.tab.activity.note("hint", "The list changed, and {} is no longer in it.", row.label)
 
     def describe(self, action: Action) -> Target:
         place, chooses = self._place_of(action), isinstance(action, Click | DoubleClick | Drag)
         if isinstance(action, Type | KeyPress):
-            keys, held = strokes(action)
+            keys, held = keystrokes(action)
             before, self._typed = self._current, ""
             for key in keys:
-                if self._ends(key, held):
+                if self._closes_list(key, held):
                     chooses = key.name != "Escape"
                     break
-                self._step(key)
+                self._move_highlight(key)
             place, self._current = self._current, before
         origin = self._popup["origin"]
         if place is None or place < 0:
@@ -163,4 +166,4 @@ class OptionList(Overlay):
     def _place_of(self, action: Action) -> int | None:
         point = action.path[-1] if isinstance(action, Drag) else action.point if isinstance(action, Pointer) else None
         places = range(self._first, self._first + self._shown)
-        return next((place for place in reversed(places) if point and holds(self._box(place), point)), None)
+        return next((place for place in reversed(places) if point and contains(self._box(place), point)), None)
