@@ -54,7 +54,7 @@ class Session:
 
     async def begin(self) -> None:
         """The first frame and the page's first words, against which a script's outcome check is later drawn."""
-        for note in (await self._screen.observe()).notes:
+        for note in self._screen.record(await self._screen.capture()).notes:
             self._screen.note(note)
         await self._screen.read_page()
 
@@ -93,7 +93,7 @@ class Session:
         try:
             if actions:
                 await self._perform(actions)
-            seen = await self._screen.observe()
+            seen = self._screen.record(await self._screen.capture())
         except HandrailError as error:
             self._failure = self._screen.secrets.redact(str(error))
             return CallToolResult(content=[TextContent(type="text", text=self._failure)], is_error=True)

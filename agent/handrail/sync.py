@@ -12,6 +12,7 @@ from typing import Any, Generic, Self, TypeVar
 import handrail
 from handrail.events import Event
 from handrail.runs.result import Output, Result
+from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import UsageError
 
 T = TypeVar("T")
@@ -71,6 +72,10 @@ class _Driver:
         return wraps(member)(lambda *args, **kwargs: _wait_for(member(*args, **kwargs)))
 
 
+def _unwrapped(driver: Any) -> Any:
+    return driver.async_driver if isinstance(driver, _Driver) else driver
+
+
 class Browser(_Driver):
     def __init__(self, url: str | None = None, **options: Any) -> None:
         super().__init__(handrail.Browser(url, **options))
@@ -91,14 +96,14 @@ class Agent(Generic[Output]):
 
     def __init__(
         self,
-        driver: _Driver,
+        driver: _Driver | Driver,
         *,
         output_type: type[Output] | None = None,
         check: Callable[[Any], bool] | None = None,
         **options: Any,
     ) -> None:
         checking = (lambda _: check(driver)) if check else None
-        self._agent = handrail.Agent(driver.async_driver, output_type=output_type, check=checking, **options)
+        self._agent = handrail.Agent(_unwrapped(driver), output_type=output_type, check=checking, **options)
 
     def run(self, task: str, variables: Mapping[str, object] | None = None) -> Result[Output]:
         return _wait_for(self._agent.run(task, variables))
@@ -115,6 +120,6 @@ class Agent(Generic[Output]):
             _wait_for(events.aclose())
 
 
-def replay(script: str | Path, **arguments: Any) -> "handrail.BatchResult":
+def replay(script: str | Path, *, driver: Any = None, **arguments: Any) -> "handrail.BatchResult":
     """As `handrail.replay`."""
-    return _wait_for(handrail.replay(script, **arguments))
+    return _wait_for(handrail.replay(script, driver=_unwrapped(driver), **arguments))

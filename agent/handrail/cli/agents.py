@@ -8,7 +8,7 @@ from pydantic import Field
 from handrail import options
 from handrail.cli.ending import AsJson, errors_explained
 from handrail.cli.flags import Given, part, with_flags
-from handrail.core.drivers import flag, make_driver, named_kind
+from handrail.core.drivers import BROWSER, DESKTOP, chosen_kind, flag, kind_named, make_driver
 from handrail.options import AgentOptions, StoreOptions
 from handrail_drivers.browser.options import BrowserOptions
 from handrail_drivers.desktop.options import DesktopOptions
@@ -47,7 +47,7 @@ def run(
 ) -> None:
     """Carry out a task in a browser (--url) or on a desktop (--app, --display, --host)."""
     with errors_explained(as_json):
-        driver, variables = make_driver(named_kind(given, or_environment=True), given), read_variables(var)
+        driver, variables = make_driver(chosen_kind(given, or_environment=True), given), read_variables(var)
         from handrail.cli.drive import conclude, drive
         from handrail.core.task import Task
         from handrail.safety.secrets import Secrets
@@ -89,8 +89,8 @@ def resume(
             raise UsageError(f"{flag(lost[0])} held the value of a secret, so the run did not keep it. Give it again.")
         if started.python_only:
             raise UsageError(f"The run had {', '.join(started.python_only)} from Python. Use `Agent.resume` there.")
-        kind = named_kind(given) or started.driver
-        driver = make_driver(kind, given, started.driver_options if kind == started.driver else {})
+        kind = chosen_kind(given) or kind_named(started.driver)
+        driver = make_driver(kind, given, started.driver_options if kind.name == started.driver else {})
         merged = {**started.options, **part(given, AgentOptions), "runs_dir": run_dir.parent}
         conclude(drive(driver, merged, lambda agent: agent.resume(run_dir, reply), verbose=verbose), as_json=as_json)
 
@@ -107,9 +107,9 @@ def demo(
     from handrail.testing import Emulator
     from handrail.testing.demo import jobs
 
-    kind, open_job = ("desktop", jobs.desktop_job) if desktop else ("browser", jobs.web_job)
+    kind, open_job = (DESKTOP, jobs.desktop_job) if desktop else (BROWSER, jobs.web_job)
     with errors_explained(as_json), open_job() as job, Emulator(jobs.SCRIPT) as api:
-        console.print(f"The {kind} is real. The model is scripted: an emulator stands in for the API.", style="bold")
+        console.print(f"The {kind.name} is real. The model is scripted: an emulator plays the API.", style="bold")
         console.print(f"Costs are what its token estimates would cost; nothing is spent.\nTask: {jobs.TASK}")
         settings = {**given, **api.options, "approve": "routine", "check": lambda _: job.filed() == [jobs.EXPENSE]}
         result = drive(

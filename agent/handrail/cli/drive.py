@@ -24,12 +24,14 @@ from handrail.safety.terminal import console, printable
 from handrail_sandbox.errors import DriverError, UsageError
 
 if TYPE_CHECKING:
-    from handrail.core.drivers import AnyDriver
+    from handrail.core.drivers import BuiltInDriver
 
 _FROM_MODEL = ("completed", "blocked", "needs_input")
 
 
-def drive(driver: "AnyDriver", options: Given, job: Callable[[Agent], Awaitable[Result]], *, verbose: bool) -> Result:
+def drive(
+    driver: "BuiltInDriver", options: Given, job: Callable[[Agent], Awaitable[Result]], *, verbose: bool
+) -> Result:
     if verbose:
         logging.getLogger("handrail").addHandler(logging.StreamHandler())
         logging.getLogger("handrail").setLevel(logging.INFO)

@@ -11,7 +11,7 @@ from handrail import options
 from handrail.cli.agents import SCREEN_PANELS, Variables, read_variables
 from handrail.cli.ending import EXIT_CODES, errors_explained, run_async
 from handrail.cli.flags import Given, part, with_flags
-from handrail.core.drivers import make_driver, named_kind
+from handrail.core.drivers import BROWSER, HOST, chosen_kind, make_driver
 from handrail.options import AgentOptions, StoreOptions
 from handrail.rpa.options import TaskQueueOptions, WorkerOptions
 from handrail_drivers.options import ScreenOptions
@@ -62,9 +62,9 @@ def mcp(given: Given, var: Variables = None) -> None:
         from handrail.core.task import Task
         from handrail.safety.secrets import Secrets
 
-        kind = named_kind(given, or_environment=True) or "browser"
+        kind = chosen_kind(given, or_environment=True) or BROWSER
         driver, settings = make_driver(kind, given), AgentOptions.read(**part(given, AgentOptions))
-        if (kind == "host" or getattr(driver.options, "display", None)) and settings.approve != "all":
+        if (kind is HOST or getattr(driver.options, "display", None)) and settings.approve != "all":
             raise UsageError("The client would act on a screen that is not a sandbox. Add --approve all to allow that.")
         secrets = Secrets(settings)
         check_driver(driver, settings, secrets)

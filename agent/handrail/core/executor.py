@@ -152,7 +152,7 @@ class Executor:
     async def _record_start(self, action: Action, target: Target | None) -> None:
         if self._journal:
             sees_only_pixels = acts(action) and not self._screen.finder
-            frame = self._journal.save_frame((await self._screen.latest()).frame) if sees_only_pixels else ""
+            frame = self._journal.save_frame(await self._screen.capture(reuse=True)) if sees_only_pixels else ""
             started = events.ActionStarted(action=self._screen.secrets.redact_value(action), target=target, frame=frame)
             self._journal.record(started, durable=acts(action))
 

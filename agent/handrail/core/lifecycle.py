@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from handrail import events
+from handrail.core.drivers import kind_of, options_of
 from handrail.runs.journal import Journal
 from handrail.viewer.report import write_report
 from handrail_drivers.protocol import Driver, SavesDownloads
@@ -26,8 +27,8 @@ def record_start(
     started = events.Started(
         run_id=journal.folder.name,
         size=driver.size,
-        driver=type(driver).__name__.lower(),
-        driver_options=_redacted(stored_options(getattr(driver, "options", None)), redact),
+        driver=kind_of(driver).name,
+        driver_options=_redacted(stored_options(options_of(driver)), redact),
         options=_redacted(stored_options(options, "runs_dir", "wait_approval"), redact),
         **fields,
     )

@@ -27,25 +27,28 @@ class Loop:
     login: Login
 
     async def run(self, notes: Sequence[str] = ()) -> NoReturn:
-        seen = await self.screen.observe()
+        seen = await self._observe()
         self.conversation.open(seen, notes)
         await self.progress.judge(seen.frame)
         while True:
             turn = await self._decide()
             if not turn.calls:
                 correction = self.ending.read(turn)
-                self.conversation.record(turn, {}, await self.screen.observe(), [correction])
+                self.conversation.record(turn, {}, await self._observe(), [correction])
                 continue
             self.ending.went_on()
             try:
                 screen_holds = await self.calls.approve(turn)
                 outputs = await self.calls.act(turn, screen_holds=screen_holds)
             except Redirected:
-                self.conversation.restart("a call was declined with a note", await self.screen.observe())
+                self.conversation.restart("a call was declined with a note", await self._observe())
                 continue
-            seen = await self.screen.observe()
+            seen = await self._observe()
             await self.login.save_after(outputs.effects)
             self.conversation.record(turn, outputs.texts, seen, await self._warnings(turn, outputs, seen))
+
+    async def _observe(self) -> Observation:
+        return self.screen.record(await self.screen.capture())
 
     async def _decide(self) -> Turn:
         """The screen is idle while the model thinks, so studying it then costs no time."""

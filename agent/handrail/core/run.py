@@ -93,7 +93,7 @@ class Run:
                 await loop.run([RESUMED] if past else [])
         except Stop as stop:
             if not loop.screen.is_journalled:
-                await loop.screen.observe()
+                loop.screen.record(await loop.screen.capture())
             if stop.status == "completed" and (failure := await setup.outcome.failure()):
                 return Stop(
                     "failed", f"The model said that it was done, but {failure.rstrip('.')}. It said: {stop.text}"

@@ -24,9 +24,11 @@ class Screen:
         self.finder = driver.finder if isinstance(driver, FindsControls) else None
         self._notes: list[Note] = []
         self._lines: set[str] = set()
-        self._latest: Observation | None = None
+        self._last_frame: Frame | None = None
+        self.location = ""
+        """The URL or the window title at the last `capture`."""
         self.is_journalled = True
-        """False from an action until the next `observe`."""
+        """False from an action until the next `record`."""
         if isinstance(driver, GuardsSecrets):
             for secret in secrets.all.values():
                 driver.guard_secret(secret.stored)
@@ -35,20 +37,30 @@ class Screen:
         """Add a note to the next observation."""
         self._notes.append(self.secrets.redact_value(note))
 
-    async def observe(self) -> Observation:
-        """Take the frame that ends a step, and journal it."""
-        seen = await self.take()
-        self._journal.record(
-            events.Observed(frame=self._journal.save_frame(seen.frame), location=seen.location, notes=seen.notes)
-        )
+    async def capture(self, *, reuse: bool = False) -> Frame:
+        """Return a screenshot, and update `location`. The driver's notes are kept for `record`.
+
+        With `reuse`, return the previous screenshot unless an action has run since.
+        """
+        if not (reuse and self._last_frame):
+            seen = await self.driver.observe()
+            for note in seen.notes:
+                self.note(note)
+            self._last_frame, self.location = seen.frame, self.secrets.redact(seen.location)
+        return self._last_frame
+
+    def record(self, frame: Frame) -> Observation:
+        """Journal a frame as the end of a step, and return it with the location and the notes since the last one."""
+        seen = Observation(frame, self.location, self.take_notes())
+        path = self._journal.save_frame(frame)
+        self._journal.record(events.Observed(frame=path, location=seen.location, notes=seen.notes))
         self.is_journalled = True
         return seen
 
-    async def take(self) -> Observation:
-        """A frame with all the notes since the last one."""
-        seen = await self.look()
+    def take_notes(self) -> tuple[Note, ...]:
+        """Return the notes that have gathered, and forget them."""
         notes, self._notes = tuple(self._notes), []
-        return Observation(seen.frame, seen.location, notes)
+        return notes
 
     async def read_page(self) -> None:
         """Journal what the page newly says, if the driver can read it."""
@@ -68,31 +80,16 @@ class Screen:
         found = await self.finder.aftermath(target) if self.finder and target else None
         return found and self.secrets.redact_value(found)
 
-    async def look(self) -> Observation:
-        """Take a frame for our own use. Its notes are kept for the next `observe`."""
-        seen = await self.driver.observe()
-        for note in seen.notes:
-            self.note(note)
-        self._latest = Observation(seen.frame, self.secrets.redact(seen.location))
-        return self._latest
-
-    async def latest(self) -> Observation:
-        """The last look, unless an action has run since."""
-        return self._latest or await self.look()
-
-    async def frame(self) -> Frame:
-        return (await self.look()).frame
-
     async def describe(self, action: Action) -> Target | None:
         target = await self.driver.describe(action)
         return target and self.secrets.redact_value(target)
 
     async def perform(self, action: Action) -> None:
-        self._latest, self.is_journalled = None, False
+        self._last_frame, self.is_journalled = None, False
         await self.driver.perform(action)
 
     async def type_secret(self, secret: Secret) -> None:
-        self._latest, self.is_journalled = None, False
+        self._last_frame, self.is_journalled = None, False
         value = self.secrets.value(secret)
         if isinstance(self.driver, GuardsSecrets):
             self.driver.guard_secret(value)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 
+from handrail.core.drivers import require_driver
 from handrail.core.tools import Tool
 from handrail.events import Started
 from handrail.options import AgentOptions
@@ -46,6 +47,7 @@ class Setup:
 
 def check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
     """Refuse what the driver cannot honour. If it is a desktop that has yet to start, it will not see the runs."""
+    require_driver(driver)
     withhold_folder(options.runs_dir)
     if options.web_search and _restricts_hosts(driver):
         raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")

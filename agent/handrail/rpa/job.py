@@ -25,8 +25,7 @@ _NOT_FOR_REPLAY = ("expect", "check_command")
 @dataclass(frozen=True)
 class Job:
     script: Script
-    kind: str
-    driver_options: dict[str, Any]
+    source: drivers.DriverSource
     replay: ReplayOptions
     agent_options: dict[str, Any]
     """As they were given, for a healing agent."""
@@ -34,7 +33,7 @@ class Job:
     approver: Approver | None
 
     @classmethod
-    def read(cls, script: Script, given: Mapping[str, Any]) -> Self:
+    def read(cls, script: Script, given: Mapping[str, Any], driver: drivers.DriverArgument | None = None) -> Self:
         own = ReplayOptions.model_fields
         replay = ReplayOptions.read(**{name: value for name, value in given.items() if name in own})
         agent = {name: value for name, value in given.items() if name not in own and not drivers.is_driver_option(name)}
@@ -44,21 +43,23 @@ class Job:
         for name, listed in (("secret", script.secrets), ("totp", script.totp)):
             more = agent.get(name, ())
             agent[name] = (*listed, *([more] if isinstance(more, str) else more))
-        kind = drivers.named_kind(given) or script.screen
-        if (kind == "browser") != (script.screen == "browser"):
-            raise UsageError(f"The script is for a {script.screen}, and the options name a {kind}.")
-        options = drivers.driver_options(given, kind, script.browser or script.desktop)
-        job = cls(script, kind, options, replay, agent, AgentOptions.read(**agent), approver)
+        stored = script.browser or script.desktop or {}
+        source = drivers.DriverSource.choose(driver, given, drivers.kind_named(script.screen), stored)
+        if source.finds_controls != (script.screen == drivers.BROWSER.name):
+            raise UsageError(f"The script is for a {script.screen}, and cannot run on a {source.kind.name} driver.")
+        job = cls(script, source, replay, agent, AgentOptions.read(**agent), approver)
+        if driver is not None and replay.temporal:
+            raise UsageError("Temporal's workers build their own drivers. Leave out driver or temporal.")
         job._check_combination()
         return job
 
     @property
     def screen_options(self) -> ScreenOptions:
-        return drivers.OPTIONS[self.kind].read(**self.driver_options)
+        return self.source.settings
 
     @property
     def start_url(self) -> str:
-        return getattr(self.screen_options, "url", None) or ""
+        return getattr(self.screen_options, "url", None) or (self.script.browser or {}).get("url") or ""
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -72,17 +73,17 @@ class Job:
     @property
     def owns_screen(self) -> bool:
         """Whether opening the screen again gives a fresh one."""
-        return self.kind != "host" and not self.driver_options.keys() & {"display", "attach", "profile"}
+        return not self.source.is_shared
 
     def secrets(self) -> Secrets:
         """Reads them, so it is called where the rows run."""
         secrets = Secrets(self.agent)
-        check_driver(drivers.make_driver(self.kind, self.driver_options), self.agent, secrets)
+        check_driver(self.source.sample(), self.agent, secrets)
         return secrets
 
     def record_start(self, journal: Journal, task: str, secrets: Secrets | None) -> None:
         """A submitter to Temporal has no `secrets`."""
-        driver, redact = drivers.make_driver(self.kind, self.driver_options), secrets.redact_data if secrets else copy
+        driver, redact = self.source.sample(), secrets.redact_data if secrets else copy
         record_start(journal, driver, self.replay, redact, command="replay", task=task)
 
     def for_workers(self) -> dict[str, Any]:
@@ -95,12 +96,12 @@ class Job:
         return stored_options(self.screen_options) | more | own
 
     def _check_combination(self) -> None:
-        if self.kind == "browser" and not self.start_url:
+        if self.source.finds_controls and not self.start_url:
             raise UsageError("The script has no start URL. Give --url, or add `browser: {url: ...}` to it.")
         if self.replay.workers > 1 and not self.owns_screen:
             raise UsageError("Workers each need a screen of their own, and this one is shared. Leave out --workers.")
         asks = self.replay.heal or self.replay.ask_before_commit or self.agent.confirm
-        if self.replay.temporal and (asks or self.kind == "host"):
+        if self.replay.temporal and (asks or self.source.kind is drivers.HOST):
             raise UsageError(
                 "Temporal's workers can ask nobody. Leave out --heal, --ask-before-commit, --confirm and --host."
             )

@@ -70,7 +70,7 @@ class Approvals:
         )
         self._journal.record(asked)
         question = Question(
-            asked.checks, sighting.actions, words, self.commentary, sighting.seen.location, self._journal.folder / frame
+            asked.checks, sighting.actions, words, self.commentary, sighting.location, self._journal.folder / frame
         )
         mailbox = Mailbox(self._journal.folder, asked.id)
         self._heed(asked, mailbox.post(await self._first_answer(question, mailbox)))

@@ -15,6 +15,7 @@ import pyotp
 from pydantic import BaseModel
 
 from handrail.options import SecretOptions
+from handrail.safety.placeholders import split_placeholders
 from handrail_sandbox.environment import withhold
 from handrail_sandbox.errors import UsageError
 
@@ -68,8 +69,16 @@ class Secrets:
     def split(self, text: str) -> Iterator[str | Secret]:
         """Typed text as literal pieces and secrets. Other braces are literal, and a value is never read again."""
         by_placeholder = {secret.placeholder: secret for secret in self.all.values()}
-        pieces = re.split(f"({'|'.join(map(re.escape, by_placeholder))})", text) if self.all else [text]
-        return (by_placeholder.get(piece, piece) for piece in pieces if piece)
+        literal = ""
+        for part in split_placeholders(text):
+            source = part if isinstance(part, str) else part.source
+            if source in by_placeholder:
+                yield from filter(None, (literal, by_placeholder[source]))
+                literal = ""
+            else:
+                literal += source
+        if literal:
+            yield literal
 
     def redact(self, text: str) -> str:
         if not self._spellings:

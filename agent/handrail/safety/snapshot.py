@@ -11,7 +11,7 @@ from PIL import ImageDraw, ImageFont
 from handrail.core.screen import Screen
 from handrail.safety import pixels
 from handrail_drivers.actions import Action, points
-from handrail_drivers.protocol import Frame, Observation
+from handrail_drivers.protocol import Frame
 from handrail_drivers.targets import Target
 
 MARK = "#ff2d55"
@@ -21,34 +21,33 @@ REACH = 12
 
 @dataclass(frozen=True)
 class ApprovalSnapshot:
-    seen: Observation
+    frame: Frame
+    location: str
     actions: tuple[Action, ...]
     targets: tuple[Target | None, ...]
 
     @classmethod
     async def take(cls, screen: Screen, actions: Sequence[Action]) -> Self:
-        return cls(await screen.latest(), tuple(actions), await _targets(screen, actions))
+        return cls(await screen.capture(reuse=True), screen.location, tuple(actions), await _targets(screen, actions))
 
     async def still_holds(self, screen: Screen) -> bool:
         # The targets come last: judging the pixels can take a second, and the action follows at once.
         return await self._looks_the_same(screen) and await _targets(screen, self.actions) == self.targets
 
     async def _looks_the_same(self, screen: Screen) -> bool:
-        now = await screen.look()
-        if now.location != self.seen.location:
+        now = await screen.capture()
+        if screen.location != self.location:
             return False
-        if now.frame == self.seen.frame:
+        if now == self.frame:
             return True
-        changed = await asyncio.to_thread(
-            lambda: pixels.changed_cells(pixels.decode(self.seen.frame), pixels.decode(now.frame))
-        )
+        changed = await asyncio.to_thread(lambda: pixels.changed_cells(pixels.decode(self.frame), pixels.decode(now)))
         rows = self._rows()
         near = frozenset(cell for cell in changed if not rows or cell[1] in rows)
-        return not near or near <= await pixels.moving_cells(screen.frame, explaining=near)
+        return not near or near <= await pixels.moving_cells(screen.capture, explaining=near)
 
     def marked(self) -> Frame:
         """The frame with each target ringed and numbered as in the list of actions."""
-        image = pixels.decode(self.seen.frame)
+        image = pixels.decode(self.frame)
         draw = ImageDraw.Draw(image)
         font = ImageFont.load_default(18)
         for number, (action, target) in enumerate(zip(self.actions, self.targets, strict=True), 1):

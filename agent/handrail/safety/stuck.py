@@ -73,7 +73,7 @@ class StuckDetector:
         else:
             return
         if suspects:
-            moving = await pixels.moving_cells(self._screen.frame, explaining=suspects, seconds=seconds)
+            moving = await pixels.moving_cells(self._screen.capture, explaining=suspects, seconds=seconds)
             self._ours |= pixels.with_neighbours(suspects - moving)
             if found := moving - self._moving - self._late:
                 self._moving |= found
@@ -87,7 +87,7 @@ class StuckDetector:
         before, after = pixels.decode(self._frames[-WARN_AFTER]), pixels.decode(self._frames[-1])
         suspects = pixels.changed_cells(before, after) & self._moving
         for _ in range(2):  # the first movement may be the last step's effect
-            if suspects and not suspects & await pixels.moving_cells(self._screen.frame, explaining=suspects):
+            if suspects and not suspects & await pixels.moving_cells(self._screen.capture, explaining=suspects):
                 self._late |= pixels.with_neighbours(suspects)
                 self._ours |= self._late
                 self._moving -= self._late

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from handrail import events
+from handrail.core.drivers import DriverArgument
 from handrail.core.lifecycle import record_end
 from handrail.options import StoreOptions
 from handrail.rpa.batch.ledger import Ledger
@@ -50,11 +51,17 @@ async def replay(
     *,
     data: Data | None = None,
     variables: Mapping[str, object] | None = None,
+    driver: DriverArgument | None = None,
     on_event: Listener | None = None,
     **options: Any,
 ) -> BatchResult:
-    """Run a script for each row of `data`, a file or some dicts, or once for `variables`."""
-    return await Batch(Path(script), data, variables or {}, options).run(on_event)
+    """Run a script for each row of `data`, a file or some dicts, or once for `variables`.
+
+    `driver` replaces the built-in driver. A subclass of `Browser`, `Desktop` or `Host` is built with the script's
+    options. Any other class or function is called with no arguments for each new screen. An instance must be open
+    already, and is left open.
+    """
+    return await Batch(Path(script), data, variables or {}, options, driver).run(on_event)
 
 
 def resolve(script: str | Path, row: int | str, verdict: Literal["done", "retry"], **options: Any) -> None:
@@ -67,11 +74,16 @@ def resolve(script: str | Path, row: int | str, verdict: Literal["done", "retry"
 
 class Batch:
     def __init__(
-        self, path: Path, data: Data | None, variables: Mapping[str, object], options: Mapping[str, Any]
+        self,
+        path: Path,
+        data: Data | None,
+        variables: Mapping[str, object],
+        options: Mapping[str, Any],
+        driver: DriverArgument | None = None,
     ) -> None:
         """Raises `UsageError` for anything wrong in the script, the options or any row."""
         self._path = path
-        self.job = job = Job.read(load_script(path), options)
+        self.job = job = Job.read(load_script(path), options, driver)
         self._table, self.rows = read_rows(job, data, variables)
         if job.script.restart and len(self.rows) > 1 and not job.owns_screen:
             raise UsageError(

@@ -4,20 +4,17 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import handrail
-from handrail.core.drivers import make_driver
+from handrail.core.drivers import BROWSER
 from handrail.rpa.job import Job
 from handrail.rpa.replay.healing import Healer
 from handrail.rpa.replay.worker import Worker
 from handrail.rpa.rows.outcomes import Grant, Outcome
 from handrail.runs.journal import Journal
 from handrail.safety.secrets import Secrets
+from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import DriverError
-
-if TYPE_CHECKING:
-    from handrail.core.drivers import AnyDriver
 
 
 class WorkerPool:
@@ -45,18 +42,19 @@ class _Screens:
         self._process: handrail.Chromium | None = None
         self._starting = asyncio.Lock()
 
-    async def new_driver(self) -> "AnyDriver":
-        job = self._job
-        if job.kind != "browser" or not job.owns_screen:
-            return make_driver(job.kind, job.driver_options)
+    async def open_driver(self, stack: contextlib.AsyncExitStack) -> Driver:
+        source = self._job.source
+        if source.kind is not BROWSER or source.is_shared or not source.accepts("process"):
+            return await source.open(stack)
         async with self._starting:
-            return handrail.Browser(process=await self._living_process(), **job.driver_options)
+            process = await self._living_process()
+        return await source.open(stack, process=process)
 
     async def _living_process(self) -> "handrail.Chromium":
         with contextlib.suppress(DriverError):  # `browser` raises it once the process is gone
             if self._process and self._process.browser:
                 return self._process
-        shared = {name: value for name, value in self._job.driver_options.items() if name in handrail.Chromium.OPTIONS}
+        shared = {name: value for name, value in self._job.source.options.items() if name in handrail.Chromium.OPTIONS}
         self._process = await self._stack.enter_async_context(handrail.Chromium(**shared))
         return self._process
 
@@ -68,7 +66,7 @@ async def open_pool(
     healer = Healer(job, script_path, journal) if job.replay.heal else None
     async with contextlib.AsyncExitStack() as stack:
         screens = _Screens(job, stack)
-        workers = [Worker(job, screens.new_driver, journal, secrets, healer) for _ in range(job.replay.workers)]
+        workers = [Worker(job, screens.open_driver, journal, secrets, healer) for _ in range(job.replay.workers)]
         try:
             yield WorkerPool(workers, healer)
         finally:

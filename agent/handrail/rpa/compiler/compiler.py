@@ -46,7 +46,7 @@ def compile_run(
     binder = Binder({**started.variables, **(variables or {})}, started.template, names_of((*secrets, *totp)))
     binder.check_distinct()
     screen = {name: value for name, value in started.driver_options.items() if name not in _NOT_KEPT}
-    body = (page_script if started.driver == "browser" else _desktop_script)(recording, binder, screen)
+    body = (page_script if recording.in_browser else _desktop_script)(recording, binder, screen)
     binder.check_traced()
     body["steps"] = _with_users_checks(body["steps"], recording, binder, expect, check_command)
     script = Script(
@@ -100,7 +100,7 @@ def _with_users_checks(
 ) -> list[steps.Step]:
     """A check given now replaces the drawn one. Those that the run itself had are added to it."""
     had, probe = recording.started.options, Binder(binder.variables)
-    in_browser = recording.started.driver == "browser"
+    in_browser = recording.in_browser
     if expect or (command and not in_browser):
         made = [step for step in made if not isinstance(step, steps.Expect)]
     texts = [expect] if expect else [probe.within(text) for text in had.get("expect", ())]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from handrail import events
+from handrail.core.drivers import BROWSER, CUSTOM, kind_named
 from handrail.runs.journal import read_journal
 from handrail_drivers.actions import Action, Screenshot, Wait
 from handrail_drivers.elements import ActionResult, ElementInfo, PageSnapshot
@@ -42,6 +43,12 @@ class Recording:
     deeds: list[RecordedAction]
     answer: str
     """The model's last words."""
+
+    @property
+    def in_browser(self) -> bool:
+        """Whether its driver could find controls. One that sees only pixels leaves a frame before each action."""
+        kind = kind_named(self.started.driver)
+        return not any(deed.frame for deed in self.deeds) if kind is CUSTOM else kind is BROWSER
 
     @classmethod
     def read(cls, folder: Path) -> Self:

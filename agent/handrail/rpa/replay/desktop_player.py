@@ -31,7 +31,7 @@ class DesktopPlayer(Player):
         return bool(step.place and await self._points(step.place))
 
     async def before_commit(self) -> None:
-        self._before, self._filled = (await self._context.screen.latest()).frame.data, None
+        self._before, self._filled = (await self._context.screen.capture(reuse=True)).data, None
         self._earlier.append(self._before)
 
     async def _click(self, step: steps.Click) -> None:
@@ -124,7 +124,7 @@ class DesktopPlayer(Player):
         return [Point(x=corner.x + x, y=corner.y + y) for corner in corners]
 
     async def _frame(self) -> bytes:
-        return (await self._context.screen.frame()).data
+        return (await self._context.screen.capture()).data
 
     async def _places(self, image: str, frame: bytes, at: Point | None = None) -> list[Point]:
         patch = _load(self._context.script.images[image])

@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from handrail.core.drivers import UserDrivers
 from handrail.core.screen import Screen
 from handrail.rpa.job import Job
 from handrail.rpa.replay.healing import Healer
@@ -19,11 +19,8 @@ from handrail.safety.approval import Approvals
 from handrail.safety.confirm import Gate
 from handrail.safety.limits import Limits
 from handrail.safety.secrets import Secrets
-from handrail_drivers.protocol import SavesDownloads
+from handrail_drivers.protocol import Driver, SavesDownloads
 from handrail_sandbox.errors import ActionError, DriverError
-
-if TYPE_CHECKING:
-    from handrail.core.drivers import AnyDriver
 
 
 class _StartAfresh(Exception):
@@ -34,13 +31,13 @@ class Worker:
     def __init__(
         self,
         job: Job,
-        new_driver: Callable[[], Awaitable["AnyDriver"]],
+        open_driver: Callable[[contextlib.AsyncExitStack], Awaitable[Driver]],
         journal: Journal,
         secrets: Secrets,
         healer: Healer | None,
     ) -> None:
         self._job = job
-        self._new_driver = new_driver
+        self._open_driver = open_driver
         self._journal = journal
         self._secrets = secrets
         self._healer = healer
@@ -86,7 +83,7 @@ class Worker:
             outcome = Outcome(status, self._secrets.redact(message))
         outcome = await self._with_evidence(context, outcome)
         # A page is loaded anew for each row, but a desktop would keep what a broken row left on it.
-        is_reusable = self._job.kind == "browser" and outcome.evidence
+        is_reusable = self._job.source.finds_controls and outcome.evidence
         if outcome.status != "done" and not is_reusable:
             await self.close()
         return outcome
@@ -121,7 +118,7 @@ class Worker:
         first_target = next((place for place, step in enumerate(script.steps) if step.place), None)
         if index != first_target:
             return False
-        if self._job.kind == "browser":
+        if self._job.source.finds_controls:
             return await self._is_logged_out(player, script)
         return self._job.owns_screen and not await player.shows(script.steps[index])
 
@@ -142,10 +139,12 @@ class Worker:
         if self._context and needed == self._set_up_with and not self._script.restart:
             return self._context
         await self.close()
-        job, driver = self._job, await self._stack.enter_async_context(await self._new_driver())
+        job, driver = self._job, await self._open_driver(self._stack)
         if isinstance(driver, SavesDownloads):
             driver.save_downloads_in(self._journal.folder / "downloads")
         screen = Screen(driver, self._journal, self._secrets)
+        if screen.finder and isinstance(job.source, UserDrivers):  # it may be on any page
+            await screen.finder.open(self._start_url)
         approvals = Approvals(job.agent, job.approver, screen, self._journal, Limits(job.agent, None, runs_out=False))
         gate = Gate(job.agent.confirm, approvals.require, self._secrets.reveal) if job.agent.confirm else None
         context = ReplayContext(self._script, screen, approvals, gate, job.replay.ask_before_commit, job.replay.timeout)
@@ -157,7 +156,7 @@ class Worker:
         """A failure stops the batch: trying a wrong password for each row would lock the account."""
         player = self._player(context, Attempt(values, None))
         fields = [step for step in setup if isinstance(step, steps.Fill)]
-        keeps_login = not self._job.owns_screen or "login" in self._job.driver_options
+        keeps_login = not self._job.owns_screen or "login" in self._job.source.options
         if fields and keeps_login and not await player.shows(next(step for step in setup if step.place)):
             return
         try:
@@ -183,7 +182,8 @@ class Worker:
 
     async def _with_evidence(self, context: ReplayContext, outcome: Outcome) -> Outcome:
         with contextlib.suppress(DriverError):
-            frame = self._journal.save_frame((await context.screen.take()).frame)
+            frame = self._journal.save_frame(await context.screen.capture())
+            context.screen.take_notes()  # no model reads them
             return replace(outcome, evidence=str(self._journal.folder / frame))
         return outcome
 

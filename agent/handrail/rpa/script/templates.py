@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from handrail.rpa.script.parsing import NUMBER_EXAMPLE, write_number
 from handrail.rpa.script.wording import EDGE
+from handrail.safety.placeholders import find_placeholders, replace_placeholders, split_placeholders
 
-_PLACEHOLDER = re.compile(r"(\\)?\{\{\s*([^{}|]*?)\s*(?:\|\s*(\w+)\s*([^{}]*?)\s*)?\}\}")
 FILTERS = ("upper", "lower", "url", "date", "number")
 
 
@@ -48,12 +48,11 @@ class Placeholder(NamedTuple):
 
 
 def parse(template: str) -> Iterator[str | Placeholder]:
-    end = 0
-    for found in _PLACEHOLDER.finditer(template):
-        yield template[end : found.start()]
-        yield found[0][1:] if found[1] else Placeholder(found[2], found[3] or "", found[4] or "")
-        end = found.end()
-    yield template[end:]
+    for part in split_placeholders(template, escapes=True):
+        if isinstance(part, str):
+            yield part
+        else:
+            yield part.source[1:] if part.is_escaped else Placeholder(part.name, part.filter, part.argument)
 
 
 def placeholders(template: str) -> list[Placeholder]:
@@ -62,7 +61,7 @@ def placeholders(template: str) -> list[Placeholder]:
 
 def escape(text: str) -> str:
     """A template that gives exactly this text."""
-    return _PLACEHOLDER.sub(lambda found: "\\" + found[0], text)
+    return replace_placeholders(text, lambda found: "\\" + found.source)
 
 
 def render(template: str, values: Mapping[str, str]) -> str:
@@ -74,12 +73,13 @@ def split_words(command: str) -> list[str]:
     """Split as a shell would, before any value is filled in, so that a value is never more than its own argument."""
     if "\0" in command:
         raise ValueError("it holds a NUL character")
-    kept = [found[0] for found in _PLACEHOLDER.finditer(command)]
-    return [re.sub("\0", lambda _: kept.pop(0), word) for word in shlex.split(_PLACEHOLDER.sub("\0", command))]
+    kept = [found.source for found in find_placeholders(command, escapes=True)]
+    masked = replace_placeholders(command, lambda _: "\0", escapes=True)
+    return [re.sub("\0", lambda _: kept.pop(0), word) for word in shlex.split(masked)]
 
 
 def is_lone_placeholder(template: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(template)) and template.startswith("{{")
+    return [found.source for found in find_placeholders(template)] == [template]
 
 
 def has_words(template: str) -> bool:
