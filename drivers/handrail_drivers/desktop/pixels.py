@@ -3,20 +3,20 @@
 from collections.abc import Callable, Container
 
 import mss
-from PIL import Image, ImageChops
+from PIL import Image
 
 from handrail_drivers.desktop.png import BandEncoder
+from handrail_drivers.imaging import Cell, PixelDiff
 from handrail_drivers.protocol import Frame
 from handrail_drivers.values import Point, Size
 from handrail_sandbox.errors import DriverError
 
-Cell = tuple[int, int]
-"""A column and a row in a grid over the screen."""
 CELL = 16
 CARET_WIDTH = 3
 DEPTH = 4
 """Bytes in a pixel."""
-ANY = [0] + [255] * 255
+BANDS_AT_ONCE = 4
+"""How many bands one comparison takes. More no longer fit in the processor's cache."""
 
 
 class Pixels:
@@ -92,18 +92,20 @@ class Pixels:
     def _changes_since(self, earlier: list[bytes], ignoring: Container[Cell]) -> tuple[set[Cell], bool]:
         cells: set[Cell] = set()
         left, right = self.screen.width, 0
-        for row, pair in enumerate(zip(earlier, self._bands, strict=True)):
-            if pair[0] == pair[1]:
-                continue
-            shape = (self._stride, len(pair[0]) // self._stride)
-            difference = ImageChops.difference(*(Image.frombytes("L", shape, band) for band in pair))
-            columns = difference.point(ANY).reduce((DEPTH, CELL)).point(ANY).tobytes()
-            for x in range(0, len(columns), CELL):
-                if (first := columns.find(255, x, x + CELL)) >= 0:
-                    cells.add((x // CELL, row))
-                    if (x // CELL, row) not in ignoring:
-                        left, right = min(left, first), max(right, columns.rfind(255, x, x + CELL))
-        return cells, right - left >= CARET_WIDTH
+        rows = [row for row, (old, new) in enumerate(zip(earlier, self._bands, strict=True)) if old != new]
+        for start in range(0, len(rows), BANDS_AT_ONCE):
+            group = rows[start : start + BANDS_AT_ONCE]
+            diff = PixelDiff(self._stack(earlier, group), self._stack(self._bands, group), noise=0)
+            for (column, index), span in diff.cells(CELL).items():
+                cells.add(cell := (column, group[index]))
+                if cell not in ignoring:
+                    left, right = min(left, span.start), max(right, span.stop)
+        return cells, right - left > CARET_WIDTH
+
+    def _stack(self, bands: list[bytes], rows: list[int]) -> Image.Image:
+        """One image of the bands in these rows. Red and blue are swapped, which a comparison does not mind."""
+        data = b"".join(bands[row] for row in rows)
+        return Image.frombuffer("RGBX", (self.screen.width, len(data) // self._stride), data, "raw", "RGBX", 0, 1)
 
 
 def _cut(pixels: bytes | bytearray, width: int) -> list[bytes]:

@@ -10,11 +10,11 @@ import time
 from collections.abc import Callable
 
 from handrail_drivers.desktop.activity import Activity
-from handrail_drivers.desktop.animated_regions import RESTLESS_CHANGES, AnimatedRegions
 from handrail_drivers.desktop.pending_io import MISSES, PendingIO
-from handrail_drivers.desktop.pixels import Cell, Pixels
+from handrail_drivers.desktop.pixels import Pixels
 from handrail_drivers.desktop.timers import next_timer, toolkit_delays
 from handrail_drivers.desktop.windows import Windows
+from handrail_drivers.imaging import AnimatedRegions, Cell
 from handrail_sandbox.errors import ActionError
 
 TICK = 0.004
@@ -26,6 +26,10 @@ BLIND_QUIET = 0.15
 PROMPT_ANSWER = 0.01
 ANIMATION_LIMIT = 2.0
 """How long pixels alone may keep a step waiting."""
+ANIMATION_CHANGES = 3
+"""How many times a region must change between actions to count as animated."""
+ANIMATION_MEMORY = 2.5
+"""The seconds for which an animated region must stand still to count as part of the screen again."""
 TIMER_HORIZON = 0.3
 """How far ahead we follow any new timer. Those of carets, tooltips and double clicks lie beyond."""
 LONG_HORIZON = 1.1
@@ -48,7 +52,7 @@ class Settler:
     ) -> None:
         self._pixels, self._windows, self._activity = pixels, windows, activity
         self._pause, self._limit = pause, limit
-        self._restless = AnimatedRegions()
+        self._animated = AnimatedRegions(changes=ANIMATION_CHANGES, margin=(1, 1), memory=ANIMATION_MEMORY)
         self._errands = PendingIO(activity)
         self._earlier_timer = math.inf
         self._input_time = -math.inf
@@ -62,16 +66,16 @@ class Settler:
 
     def watch(self) -> None:
         """Between actions, whatever moves does so by itself, or was set off and missed."""
-        changed, matters = self._pixels.refresh(self._restless.cells)
+        changed, matters = self._pixels.refresh(self._animated.cells)
         if matters and time.monotonic() < self._horizon + QUIET:
             self._drawn_late |= changed
-        self._restless.record(changed, weight=1)
+        self._animated.record(changed, weight=1)
         self._windows.rearranged()
         self._activity.learn(unprompted=True)
 
     def before_input(self, *, may_defer: bool) -> None:
         """`may_defer` marks input that dialogs and menus are known to act on only after a delay."""
-        if self._drawn_late - self._restless.cells:
+        if self._drawn_late - self._animated.cells:
             self._patience = PATIENCE
         self._drawn_late, self._may_defer = set(), may_defer and self._windows.has_popup()
         takes_pings = self._await_answer(time.monotonic() + PROMPT_ANSWER)
@@ -132,7 +136,7 @@ class Settler:
         """Return once the screen differs from the last one that settled or was shown, or at the limit."""
         deadline = time.monotonic() + limit
         self.watch()
-        while not self._pixels.differs_from_mark(self._restless.cells) and time.monotonic() < deadline:
+        while not self._pixels.differs_from_mark(self._animated.cells) and time.monotonic() < deadline:
             self._pause(5 * TICK)
             self.watch()
 
@@ -148,8 +152,8 @@ class Settler:
             if self._activity.worked_within(quiet):
                 worked = now
             # Movement that goes on and on in an application with nothing to do is an animation, not an effect.
-            changed, matters = self._pixels.refresh(self._restless.cells)
-            self._restless.record(changed, weight=RESTLESS_CHANGES if now - worked > ANIMATION_LIMIT else 0)
+            changed, matters = self._pixels.refresh(self._animated.cells)
+            self._animated.record(changed, weight=ANIMATION_CHANGES if now - worked > ANIMATION_LIMIT else 0)
             if self._windows.rearranged():
                 quiet, matters = max(quiet, QUIET), True
             if matters:
@@ -169,7 +173,7 @@ class Settler:
         # A late answer means that it was blocked, and has yet to draw the result.
         prompt = self._await(self._windows.answered, time.monotonic() + PROMPT_ANSWER)
         self._await(self._windows.answered, deadline)
-        return prompt and not self._pixels.refresh(self._restless.cells)[1] and not self._windows.rearranged()
+        return prompt and not self._pixels.refresh(self._animated.cells)[1] and not self._windows.rearranged()
 
     def _follow_timers(self, quiet: float, deadline: float, input_read: float) -> bool:
         """Only the earliest timer can be seen, so one that was running before the input may hide a new one.
@@ -194,7 +198,7 @@ class Settler:
             self._pause(due - time.monotonic())
             if not self._await_quiet(quiet, deadline):
                 return False
-            if self._pixels.differs_from_mark(self._restless.cells):
+            if self._pixels.differs_from_mark(self._animated.cells):
                 if wary:
                     self._patience = PATIENCE
                 else:  # one delayed effect may start the next
@@ -206,7 +210,7 @@ class Settler:
 
     def _has_stirred(self) -> bool:
         """A timer may have fired just as we looked for it. A program then shows none while it waits for the server."""
-        return self._activity.runnable() or self._windows.rearranged() or self._pixels.refresh(self._restless.cells)[1]
+        return self._activity.runnable() or self._windows.rearranged() or self._pixels.refresh(self._animated.cells)[1]
 
     def _is_effect(self, due: float, earliest: float, latest: float) -> bool:
         """Whether a timer is new, and has no delay that we know to be idle if it was set between these times."""
@@ -259,4 +263,4 @@ class Settler:
         self._activity.give_up()
         for _ in range(10):
             self._pause(2 * TICK)
-            self._restless.record(self._pixels.refresh()[0], weight=RESTLESS_CHANGES)
+            self._animated.record(self._pixels.refresh()[0], weight=ANIMATION_CHANGES)
