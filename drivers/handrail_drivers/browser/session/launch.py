@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import contextvars
+import importlib.metadata
 import json
 import logging
 import os
@@ -21,8 +22,13 @@ from handrail_sandbox.errors import DriverError, UsageError
 T = TypeVar("T")
 
 CLOSE_SECONDS = 10
+SUPPORTED_PLAYWRIGHT = "playwright>=1.55,<1.67"
+"""The requirement in pyproject.toml. It has an upper bound because this module patches Playwright's internals."""
 
-_is_ours = contextvars.ContextVar("is_ours", default=False)
+_TRANSPORT_MODULES = ("playwright._impl.transport", "playwright._impl._transport")
+"""Where Playwright starts its Node process. The name depends on its version."""
+_filter_used: contextvars.ContextVar[asyncio.Event | None] = contextvars.ContextVar("filter_used", default=None)
+"""In the task that starts our Playwright, the event that `_node_environment` sets. Elsewhere None."""
 _FLAGS = [
     "--disable-smooth-scrolling",
     "--disable-quic",
@@ -43,43 +49,63 @@ def cause_of(error: pw.Error) -> str:
 
 
 async def close_quietly(close: Callable[[], Awaitable[object]]) -> None:
-    """Close something that may be dead or hung already."""
+    """Call `close` with a time limit and ignore its errors, since the browser may be dead or hung already."""
     with contextlib.suppress(pw.Error, OSError):
         await asyncio.wait_for(close(), CLOSE_SECONDS)
 
 
 def _filter_node_environment() -> None:
-    """Playwright hands its Node process a copy of our environment, and has no setting for that."""
-    for name in ("playwright._impl.transport", "playwright._impl._transport"):
-        if module := sys.modules.get(name):
-            vars(module)["get_driver_env"] = _node_environment
+    """Make Playwright start Node with `_node_environment`. It would pass on the API key, and has no setting for it."""
+    transports = [sys.modules.get(name) for name in _TRANSPORT_MODULES]
+    if not (patchable := [module for module in transports if hasattr(module, "get_driver_env")]):
+        raise _unsupported_playwright()
+    for module in patchable:
+        vars(module)["get_driver_env"] = _node_environment
 
 
 def _node_environment() -> dict[str, str]:
+    """Playwright's environment for Node, without the API key and the user's secrets."""
     from playwright._impl._driver import get_driver_env
 
     withheld = os.environ.keys() - child_environment().keys()
     environment = {name: value for name, value in get_driver_env().items() if name not in withheld}
-    if _is_ours.get():
+    if used := _filter_used.get():
+        used.set()
         preload = json.dumps(str(Path(__file__).parents[1] / "js" / "forget_requests.js"), ensure_ascii=False)
         environment["NODE_OPTIONS"] = f"{_NODE_HEAP} {environment.get('NODE_OPTIONS', '')} --require {preload}"
     return environment
 
 
-async def _start() -> pw.Playwright:
-    _is_ours.set(True)  # only in this task, so a Playwright that the user starts is left as it is
+def _unsupported_playwright() -> DriverError:
+    return DriverError(
+        f"With Playwright {importlib.metadata.version('playwright')}, Handrail cannot keep the API key and your "
+        "secrets from Playwright's Node process, so no browser was started. "
+        f"Install a supported version: pip install --force-reinstall '{SUPPORTED_PLAYWRIGHT}'"
+    )
+
+
+async def _start(filter_used: asyncio.Event) -> pw.Playwright:
+    _filter_used.set(filter_used)  # only in this task, so a Playwright that the user starts keeps its Node options
     return await pw.async_playwright().start()
 
 
 @contextlib.asynccontextmanager
 async def start_playwright() -> AsyncIterator[pw.Playwright]:
+    """Run Playwright for the length of the block, with the API key and secrets kept from its Node process.
+
+    Raises:
+        DriverError: Node did not start, or this version of Playwright would give it the key.
+    """
     _filter_node_environment()
-    starting = asyncio.ensure_future(_start())
+    filter_used = asyncio.Event()
+    starting = asyncio.ensure_future(_start(filter_used))
     try:
         await asyncio.wait([starting])
         if error := starting.exception():  # Playwright raises a bare Exception when Node dies as it starts.
             advice = "Reinstall the playwright package; on a minimal Debian, run `sudo apt-get install libatomic1`"
             raise DriverError(f"Playwright's Node process did not start: {str(error).rstrip('.')}. {advice}.")
+        if not filter_used.is_set():
+            raise _unsupported_playwright()
         yield starting.result()
     finally:
         await asyncio.wait([starting], timeout=CLOSE_SECONDS)  # If we were cancelled, Node is still to be stopped.
@@ -100,7 +126,16 @@ def _find_program(playwright: pw.Playwright, options: BrowserOptions) -> str:
 
 
 async def launch(playwright: pw.Playwright, options: BrowserOptions, launcher: Callable[..., Awaitable[T]]) -> T:
-    """Call one of Playwright's two launch methods, with Chromium's sandbox on wherever it can run."""
+    """Start Chromium, with its sandbox on wherever that can run, and return what `launcher` does.
+
+    Args:
+        playwright: Used to find Playwright's own Chromium if the system has none.
+        options: The browser's options.
+        launcher: Playwright's `launch` or `launch_persistent_context`.
+
+    Raises:
+        DriverError: There is no browser, or it did not start.
+    """
     program = _find_program(playwright, options)
     if options.headed and sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         raise DriverError("A headed browser needs a display. Set DISPLAY, or leave out --headed.")
@@ -114,7 +149,7 @@ async def launch(playwright: pw.Playwright, options: BrowserOptions, launcher: C
         "timeout": 60_000,
     }
     try:
-        if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+        if os.geteuid() != 0:
             try:
                 return await launcher(**settings, chromium_sandbox=True)
             except pw.Error as error:
