@@ -10,7 +10,7 @@ RUN apt-get update \
 
 RUN --mount=type=bind,target=/source \
     python3 -m venv /opt/handrail \
-    && /opt/handrail/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[temporal,mcp]"
+    && /opt/handrail/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[temporal,mcp,vision]"
 
 # Volumes take their owner and mode from these folders.
 RUN useradd --create-home --uid 1000 handrail \

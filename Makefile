@@ -38,12 +38,12 @@ $(BIN)/pip:
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Handrail and its Python packages in .venv"
-	@$(PIP) --editable .
+	@$(PIP) --editable '.[vision]'
 	@touch $@
 
 # Only the pages of MiniWoB++ are used, so its dependencies are left out.
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Handrail and the Python packages for its tests in .venv"
-	@$(PIP) --editable '.[dev,host,mcp,temporal]'
+	@$(PIP) --editable '.[dev,host,mcp,temporal,vision]'
 	@$(PIP) --no-deps miniwob
 	@touch $@ .venv/.run

@@ -13,7 +13,7 @@ BUTTONS = {"left": "left", "right": "right", "wheel": "middle"}
 HISTORY = (
     {"back": "cmd+[", "forward": "cmd+]"} if sys.platform == "darwin" else {"back": "alt+left", "forward": "alt+right"}
 )
-UNITS_IN_A_NOTCH = {"win32": 120, "darwin": 3}.get(sys.platform, 1)
+UNITS_IN_A_NOTCH = 3 if sys.platform == "darwin" else 1
 
 
 class FailSafe:

@@ -3,15 +3,22 @@
 import re
 from functools import cache, partial
 
-import numpy as np
+from PIL import Image
 
 from handrail.rpa.compiler.binding import Binder
 from handrail.rpa.compiler.recording import RecordedAction, Recording
-from handrail.rpa.script import patches, steps
-from handrail.rpa.script.patches import Grey, Patch
+from handrail.rpa.script import steps
 from handrail_drivers import actions
+from handrail_drivers.imaging import PixelDiff
 from handrail_drivers.keys import parse_keys
 from handrail_drivers.values import Box, Point
+from handrail_sandbox.extras import needs_extra
+
+with needs_extra("vision", "Compiling a desktop run"):
+    import numpy as np
+
+    from handrail.rpa.script import patches
+    from handrail.rpa.script.patches import Grey, Patch
 
 FEWEST_WORDS, MOST_WORDS = 3, 12
 REACH = 1200
@@ -174,8 +181,9 @@ class DesktopSteps:
     def _only_typed(self, deed: RecordedAction) -> bool:
         if not isinstance(deed.action, actions.Type):
             return False
-        difference = patches.changed(self._frame(deed.frame), self._frame(deed.frame_after))
-        return "\n" not in deed.action.text or bool(difference.mean() < LARGEST_TYPED_SHARE)
+        before, after = (Image.fromarray(self._frame(name)) for name in (deed.frame, deed.frame_after))
+        share = PixelDiff(before, after, noise=patches.EDGE).count() / (after.width * after.height)
+        return "\n" not in deed.action.text or share < LARGEST_TYPED_SHARE
 
     def _new_words(self, deed: RecordedAction) -> list[Box]:
         before, after = self._frame(deed.frame), self._frame(deed.frame_after)

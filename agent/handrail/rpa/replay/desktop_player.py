@@ -3,11 +3,18 @@
 import asyncio
 from functools import lru_cache
 
+from PIL import Image
+
 from handrail.rpa.replay.player import Player, ReplayContext, click_action, tries
 from handrail.rpa.rows.outcomes import Attempt, NoMatch, StepFailed
-from handrail.rpa.script import patches, steps
+from handrail.rpa.script import steps
 from handrail_drivers import actions
+from handrail_drivers.imaging import PixelDiff
 from handrail_drivers.values import Box, Point
+from handrail_sandbox.extras import needs_extra
+
+with needs_extra("vision", "Replaying a desktop script"):
+    from handrail.rpa.script import patches
 
 LINE_WIDTH = 400
 LEFTOVER_SHARE = 0.1
@@ -90,15 +97,15 @@ class DesktopPlayer(Player):
             return bool(found) or not expected.image
         # The last row's "Saved" may still be there. It counts if its line has changed, or the form took the text.
         height, width = _load(self._context.script.images[expected.image]).image.shape
-        before = patches.decode(self._before)
-        difference = patches.changed(before, patches.decode(frame))
+        before = _grey(self._before)
+        difference = PixelDiff(before, _grey(frame), noise=patches.EDGE)
         lines = (Box(x=corner.x, y=corner.y, width=width + LINE_WIDTH, height=height) for corner in found)
-        if any(patches.crop(difference, line).any(axis=0).sum() > patches.CARET for line in lines):
+        if any(difference.count_columns(line) > patches.CARET for line in lines):
             return True
         if not (found and self._filled):
             return False
-        typed = patches.changed(before, patches.decode(self._filled))
-        return bool((typed & difference).sum() < typed.sum() * LEFTOVER_SHARE)
+        typed = PixelDiff(before, _grey(self._filled), noise=patches.EDGE)
+        return typed.count(also_in=difference) < typed.count() * LEFTOVER_SHARE
 
     async def _was_cleared(self, image: str, frame: bytes) -> bool:
         """A place that stayed blank all along proves nothing."""
@@ -129,3 +136,7 @@ class DesktopPlayer(Player):
     async def _places(self, image: str, frame: bytes, at: Point | None = None) -> list[Point]:
         patch = _load(self._context.script.images[image])
         return await asyncio.to_thread(lambda: patch.find(patches.decode(frame), at))
+
+
+def _grey(frame: bytes) -> Image.Image:
+    return Image.fromarray(patches.decode(frame))
