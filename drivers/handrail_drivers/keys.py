@@ -10,6 +10,8 @@ from handrail_sandbox.errors import ActionError
 
 @dataclass(frozen=True, slots=True)
 class Key:
+    """One key, as the DOM and X11 know it."""
+
     name: str
     """The DOM `key` value: a character, or a name such as `ArrowLeft`."""
     code: str
@@ -23,6 +25,7 @@ class Key:
 
     @property
     def is_modifier(self) -> bool:
+        """Whether it is Shift, Control, Alt or Meta."""
         return self.name in ("Shift", "Control", "Alt", "Meta")
 
 
@@ -101,9 +104,12 @@ def keys_for(text: str) -> list[Key]:
 
 
 def parse_keys(names: Iterable[str]) -> tuple[Key, ...]:
-    """Read key names in any case, joined with `+` or not. Modifiers come first in the result.
+    """The keys for some names, with modifiers first. Names may be in any case, and joined with `+` or not.
 
     A letter means its key, not its capital: `CTRL`, `A` holds no Shift. With Shift, a key is the character it gives.
+
+    Raises:
+        ActionError: A name is not a key.
     """
     keys = [_parse(part) for name in names for part in re.split(r"(?<=[^+])\+(?=.)", name)]
     if SHIFT in keys:

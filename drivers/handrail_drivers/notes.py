@@ -11,21 +11,26 @@ QUOTE_LIMIT = 300
 
 
 def quote(text: str, limit: int = QUOTE_LIMIT) -> str:
-    """Make text from a page or a model into data: a short JSON string on one line."""
+    """Text from a page or a model as a JSON string on one line, cut after `limit` characters.
+
+    The quotes keep the model from reading it as an instruction.
+    """
     short = text if len(text) <= limit else text[:limit] + "…"
     quoted = json.dumps(short.encode(errors="replace").decode(), ensure_ascii=False)
     return quoted.translate({point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)})
 
 
 class Note(Value):
-    """Our own sentence, with a `{}` for each piece of outside text.
+    """A sentence for the model about something that a screenshot does not show.
 
-    The two stay apart until the note is shown, so that a secret is removed before the text is cut short.
+    Outside text stays apart from our words until the note is shown, so that a secret is removed before the text is cut.
     """
 
     kind: NoteKind
     message: str
+    """Our own words, with a `{}` for each item of `data`."""
     data: tuple[str, ...] = ()
+    """Text from a page or an application."""
 
     def __str__(self) -> str:
         return self.message.format(*map(quote, self.data)) if self.data else self.message

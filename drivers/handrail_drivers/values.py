@@ -6,10 +6,14 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Value(BaseModel):
+    """An immutable pydantic model."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Size(NamedTuple):
+    """A width and a height in pixels."""
+
     width: int
     height: int
 
@@ -18,6 +22,8 @@ class Size(NamedTuple):
 
 
 class Point(Value):
+    """A position in the pixels of the frame, from its top left corner."""
+
     x: int
     y: int
 

@@ -1,4 +1,4 @@
-"""Child processes that end with Handrail, however it ends."""
+"""ChildProcess processes that end with Handrail, however it ends."""
 
 import contextlib
 import signal
@@ -14,33 +14,43 @@ from handrail_sandbox.errors import DriverError
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 KEPT_OUTPUT = 2_000
+"""How many of a child's last bytes of output are kept for error messages."""
 START_TIMEOUT, STOP_TIMEOUT = 20.0, 10.0
 
 
 @dataclass(frozen=True, slots=True)
 class Command:
+    """A program to run, and how to run it."""
+
     arguments: Sequence[str]
-    """The first is the full path of the program."""
+    """The full path of the program, and then its arguments."""
     environment: Mapping[str, str]
     directory: Path | None = None
-    fenced: bool = False
-    """Whether abstract sockets that it did not make are closed to it."""
+    blocks_abstract_sockets: bool = False
+    """Whether it is kept from the abstract Unix sockets of other processes."""
     stdin: int | None = None
 
 
-class Child:
-    """A command and all that it starts, under a warden. Stopping it also removes `folder`."""
+class ChildProcess:
+    """A running command and all that it starts, under `supervisor.py`.
+
+    Args:
+        name: What error messages call it, worded as the start of a sentence.
+        command: What to run.
+        folder: A temporary folder to remove when it stops.
+        pass_fds: File descriptors that it inherits.
+    """
 
     def __init__(self, name: str, command: Command, folder: Path, pass_fds: Sequence[int] = ()) -> None:
         self.name = name
         self._reports: list[bytes] = []
         self._output = b""
-        self._lifeline, theirs = socket.socketpair()
-        fence = "fence" if command.fenced else "open"
+        self._control, theirs = socket.socketpair()
+        sockets = "block" if command.blocks_abstract_sockets else "allow"
         source, pass_fds = ("", pass_fds) if command.stdin is None else (str(command.stdin), [*pass_fds, command.stdin])
         with theirs:
-            self._warden = subprocess.Popen(
-                [sys.executable, "-ISB", str(SUPERVISOR), str(folder), fence, source, *command.arguments],
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-ISB", str(SUPERVISOR), str(folder), sockets, source, *command.arguments],
                 stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -56,19 +66,19 @@ class Child:
     @property
     def pid(self) -> int:
         """The process that all of the command's processes descend from."""
-        return self._warden.pid
+        return self._supervisor.pid
 
     @property
     def status(self) -> int | None:
-        """The exit status of the command itself, which may have left others running."""
+        """The exit status of the command itself, or None while it runs. It may have left other processes running."""
         with contextlib.suppress(OSError):
-            self._reports += self._lifeline.recv(4096, socket.MSG_DONTWAIT).split()
-        return int(self._reports[0]) if self._reports else self._warden.poll()
+            self._reports += self._control.recv(4096, socket.MSG_DONTWAIT).split()
+        return int(self._reports[0]) if self._reports else self._supervisor.poll()
 
     @property
     def gone(self) -> bool:
         """Whether the command and all that it started have ended."""
-        return self.status is not None and (b"gone" in self._reports or self._warden.poll() is not None)
+        return self.status is not None and (b"gone" in self._reports or self._supervisor.poll() is not None)
 
     def exit_summary(self) -> str:
         """How it ended, and its last output."""
@@ -79,10 +89,12 @@ class Child:
         return f"{self.name} {how}. {self.last_output()}"
 
     def failed_start(self) -> DriverError:
+        """The error for a command that did not start, with its last output."""
         self._reader.join(1)
         return DriverError(f"{self.name} did not start. {self.last_output()}Run `handrail doctor`.")
 
     def last_output(self) -> str:
+        """The end of its output, as a part of an error message."""
         if self.gone:
             self._reader.join(1)
         text = self._output.decode(errors="replace").strip()
@@ -90,14 +102,15 @@ class Child:
         return f"Its last output:\n{harmless}\n" if harmless else "It printed nothing. "
 
     def stop(self) -> None:
-        with contextlib.suppress(OSError), self._lifeline:
-            self._lifeline.shutdown(socket.SHUT_RDWR)  # unlike closing, this works when a fork holds a copy
+        """End the command and all that it started, and remove the folder."""
+        with contextlib.suppress(OSError), self._control:
+            self._control.shutdown(socket.SHUT_RDWR)  # unlike closing, this works when a fork holds a copy
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._warden.wait(STOP_TIMEOUT)
+            self._supervisor.wait(STOP_TIMEOUT)
         self._reader.join(1)
 
     def _keep_last_output(self) -> None:
-        assert self._warden.stdout
-        with self._warden.stdout as pipe:
+        assert self._supervisor.stdout
+        with self._supervisor.stdout as pipe:
             while chunk := pipe.read(65536):
                 self._output = (self._output + chunk)[-KEPT_OUTPUT:]

@@ -26,18 +26,26 @@ ISOLATION = ("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-sess
 KERNEL = ("--proc", "/proc", "--dev", "/dev")
 USER = "handrail"
 ID_FOR_ROOT = 1000
-"""Root is shown as an ordinary user, since programs such as Chromium refuse to run as root."""
+"""The user and group id that root has inside, since programs such as Chromium refuse to run as root."""
 
 
 @dataclass(frozen=True, slots=True)
 class Confinement:
+    """What a confined program gets: a display, a home, the shared folders and perhaps the network."""
+
     display: Display
     home: Path
     shares: tuple[Path, ...] = ()
     network: bool = False
 
     def wrap(self, arguments: Sequence[str], directory: Path, installation: Iterable[Path] = ()) -> list[str]:
-        """The command line that runs a program confined. A later mount covers an earlier one."""
+        """The bubblewrap command line that runs a program confined. A later mount covers an earlier one.
+
+        Args:
+            arguments: The program and its arguments.
+            directory: Its working directory.
+            installation: Files and folders outside the system that it may read.
+        """
         user, group = os.getuid() or ID_FOR_ROOT, os.getgid() or ID_FOR_ROOT
         words = [require("bwrap"), *ISOLATION, "--uid", str(user), "--gid", str(group), *_system(), *KERNEL]
         words += ["--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--tmpfs", "/run"]
@@ -53,29 +61,30 @@ class Confinement:
                 words += _mirror(path)
                 shown.append(path)
         for share in self.shares:
-            words += [*_bind("--bind", share), *_covers(share)]
+            words += [*_bind("--bind", share), *_hide_runs(share)]
         words += ["--tmpfs", str(SOCKETS), *_bind("--ro-bind", self.display.socket)]
         words += [*_bind("--ro-bind", self.display.authority), *_bind("--bind", self.home)]
         # With the root read-only, saving to a folder that is not shared fails, and does not just vanish.
         return [*words, "--remount-ro", "/", "--chdir", str(directory), "--", *arguments]
 
     def shows(self, path: Path) -> bool:
+        """Whether a confined program can see a path."""
         return within(path, (*SYSTEM, *self.shares, Path("/dev"), Path("/proc")))
 
 
 def check_confinement() -> None:
-    """Refuse to go on where bubblewrap is missing or the system forbids it."""
-    way_out = "To run the application with all your own rights, pass --no-confine (confine=False)."
+    """Raise `DriverError` if bubblewrap is missing or the system forbids it."""
+    advice = "To run the application without confinement, pass --no-confine (confine=False)."
     try:
         trial = [require("bwrap"), *ISOLATION, "--ro-bind", "/", "/", *KERNEL, "/bin/true"]
     except DriverError as error:
-        raise DriverError(f"The application cannot be confined: {error}\n{way_out}") from None
+        raise DriverError(f"The application cannot be confined: {error}\n{advice}") from None
     outcome = subprocess.run(trial, capture_output=True, text=True, errors="replace", env={}, check=False)
     if outcome.returncode:
         raise DriverError(
             f"The application cannot be confined here: {outcome.stderr.strip()}\n"
             f"It needs user namespaces, which containers forbid. Elsewhere, allow them with: {_how_to_allow()}\n"
-            + way_out
+            + advice
         )
 
 
@@ -89,8 +98,8 @@ def _bind(how: str, path: Path) -> list[str]:
     return [how, str(path), str(path)]
 
 
-def _covers(share: Path) -> Iterator[str]:
-    """Runs hold logins, and a file written among them answers a question for approval."""
+def _hide_runs(share: Path) -> Iterator[str]:
+    """The arguments that hide run folders inside a share. Runs hold logins, and a file there can grant an approval."""
     for folder in withheld_folders():
         if share.resolve() in folder.parents:
             with contextlib.suppress(OSError):

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from handrail_sandbox.children import START_TIMEOUT, Child, Command
+from handrail_sandbox.children import START_TIMEOUT, ChildProcess, Command
 from handrail_sandbox.tools import SYSTEM_PATH, require
 
 SOCKETS = Path("/tmp/.X11-unix")
@@ -22,29 +22,42 @@ NUMBERS = range(100, 30_000)
 
 @dataclass(frozen=True, slots=True)
 class Display:
+    """A running private X display."""
+
     number: int
     authority: Path
     """The file that holds the cookie."""
     cookie: bytes = field(repr=False)
-    server: Child = field(repr=False)
+    server: ChildProcess = field(repr=False)
 
     @property
     def name(self) -> str:
+        """The value for DISPLAY, such as ":101"."""
         return f":{self.number}"
 
     @property
     def socket(self) -> Path:
+        """The path of its Unix socket."""
         return _socket(self.number)
 
     @property
     def environment(self) -> dict[str, str]:
-        """What a program needs to open a window here."""
+        """The variables that a program needs to open a window here."""
         return {"DISPLAY": self.name, "XAUTHORITY": str(self.authority)}
 
 
 @contextlib.contextmanager
 def private_display(folder: Path, size: tuple[int, int], *, shared_memory: bool = True) -> Iterator[Display]:
-    """Run Xvfb. Its cookie goes in `folder`, which is removed at the end."""
+    """Run Xvfb for the length of the block.
+
+    Args:
+        folder: Where its cookie goes. It is removed at the end.
+        size: The screen's width and height.
+        shared_memory: Whether to offer the MIT-SHM extension.
+
+    Raises:
+        DriverError: Xvfb is missing, or did not start.
+    """
     arguments = [require("Xvfb"), "-screen", "0", f"{size[0]}x{size[1]}x24", "-dpi", "96", "-s", "0"]
     arguments += ["-noreset", "-nolisten", "tcp", "-nolisten", "local"]
     arguments += [] if shared_memory else ["-extension", "MIT-SHM"]
@@ -60,7 +73,7 @@ def private_display(folder: Path, size: tuple[int, int], *, shared_memory: bool 
         announcement = stack.enter_context(os.fdopen(ours, "rb"))
         with os.fdopen(theirs, "wb"):
             arguments += [f":{number}", "-auth", str(authority), "-displayfd", str(theirs)]
-            server = Child("The X server", Command(arguments, {"PATH": SYSTEM_PATH}), folder, [theirs])
+            server = ChildProcess("The X server", Command(arguments, {"PATH": SYSTEM_PATH}), folder, [theirs])
         stack.callback(server.stop)
         waiting = select.poll()
         waiting.register(announcement, select.POLLIN)
@@ -74,7 +87,7 @@ def _socket(number: int) -> Path:
 
 
 def _reserve_number(reservation: socket.socket) -> int:
-    """Hold the display's abstract name and do not listen on it, so that its file is the only way in.
+    """A free display number. We bind its abstract socket and do not listen, so that its file is the only way in.
 
     Left to choose, Xvfb starts at :0, and replaces the socket of a server that runs in another container.
     """

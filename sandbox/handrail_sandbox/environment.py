@@ -13,10 +13,12 @@ def withhold(name: str) -> None:
 
 
 def child_environment() -> dict[str, str]:
+    """Our environment without the API key and the withheld variables."""
     return {name: value for name, value in os.environ.items() if name not in _withheld}
 
 
 def default_runs_dir() -> Path:
+    """The folder for runs when the user names none."""
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "handrail" / "runs"
 
 
@@ -26,4 +28,5 @@ def withhold_folder(folder: Path) -> None:
 
 
 def withheld_folders() -> set[Path]:
+    """The folders that no confined program may see."""
     return {folder.resolve() for folder in (default_runs_dir(), *_withheld_folders)}

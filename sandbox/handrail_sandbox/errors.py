@@ -19,7 +19,7 @@ class DriverError(HandrailError):
 class ActionError(HandrailError):
     """One action was refused or failed. Its batch stops, the model is told, and the run goes on.
 
-    The model reads the message, so text in it from a page or a model must have gone through `notes.quote`.
+    The model reads the message, so pass any text from a page or a model through `handrail_drivers.notes.quote`.
     """
 
 
@@ -28,7 +28,16 @@ class StorageError(HandrailError):
 
 
 class ApiError(HandrailError):
-    """The model's API refused a request or did not answer."""
+    """The model's API refused a request or did not answer.
+
+    Args:
+        message: The cause and the next step.
+        status: The HTTP status, if there was an answer.
+        code: The API's own error code.
+        param: The field of the request that the API objected to.
+        retry_after: The seconds that the API asked us to wait.
+        retryable: Whether the same request may succeed later.
+    """
 
     def __init__(
         self,

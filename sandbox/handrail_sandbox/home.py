@@ -9,7 +9,7 @@ SETTINGS = Path(__file__).with_name("settings")
 
 
 def create_home(home: Path, documents: Path) -> None:
-    """Make the home. Programs will offer to save in `documents`."""
+    """Make a home folder with our settings for toolkits. Programs will offer to save in `documents`."""
     config = home / ".config"
     shutil.copytree(SETTINGS, config, copy_function=shutil.copyfile)
     (config / "Xdefaults").rename(home / ".Xdefaults")

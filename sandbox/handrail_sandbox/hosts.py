@@ -25,6 +25,8 @@ _NOT_PUBLIC = tuple(map(ip_network, ["168.63.129.16/32", "192.0.0.0/24", "192.88
 
 
 class Endpoint(NamedTuple):
+    """A host and a port."""
+
     host: str
     """As `canonical_host` gives it, so an IPv6 address has no brackets."""
     port: int
@@ -34,7 +36,7 @@ class Endpoint(NamedTuple):
 
 
 def canonical_host(text: str) -> str:
-    """The one spelling of a host, read as a browser reads it. Raises `ValueError` if it is not a host."""
+    """The normal form of a host, read as a browser reads it. Raises `ValueError` if it is not a host."""
     if ":" in text and "%" not in text:
         address = IPv6Address(text.removeprefix("[").removesuffix("]"))
         return str(address.ipv4_mapped or address)
@@ -86,13 +88,15 @@ def is_public(address: Address) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """A set of hosts, on one port or on any."""
+
     hosts: str | IPv4Network | IPv6Network
     """A canonical host, a suffix that starts with a dot, or a range of addresses."""
     port: int | None = None
 
     @classmethod
     def parse(cls, text: str) -> "Pattern":
-        """Raises `ValueError` with the cause."""
+        """Read a pattern such as `*.example.com:8443`. Raises `ValueError` with the cause if it is malformed."""
         if "://" in text:
             raise ValueError("leave out the scheme and the path")
         if re.fullmatch(r"[0-9a-fA-F:.]+/[0-9]+", text):
@@ -104,6 +108,7 @@ class Pattern:
         return cls(_parse_hosts(match["host"]), port)
 
     def matches(self, endpoint: Endpoint) -> bool:
+        """Whether the pattern covers a host and port. A range covers addresses, not names that resolve to them."""
         host = endpoint.host
         if self.port not in (None, endpoint.port):
             return False
@@ -129,7 +134,15 @@ def _parse_hosts(text: str) -> str | IPv4Network | IPv6Network:
 
 
 class Rules:
-    """The start origin is open, and so are the `allow` patterns or, if there are none, all public hosts."""
+    """The hosts that a browser may reach.
+
+    Args:
+        start_url: Its origin is always allowed.
+        allow: Patterns for the other allowed hosts. With none, or with the word `public`, all public hosts are allowed.
+
+    Raises:
+        UsageError: The URL or a pattern is malformed.
+    """
 
     def __init__(self, start_url: str | None, allow: Sequence[str] = ()) -> None:
         self.allow = tuple(allow)
@@ -137,13 +150,13 @@ class Rules:
         self.opens_public = not self.allow or len(named) < len(self.allow)
         self._patterns = (*_start_patterns(start_url or ""), *map(_allow_pattern, named))
 
-    def names(self, endpoint: Endpoint) -> bool:
+    def is_named(self, endpoint: Endpoint) -> bool:
         """Whether the user named this host and port, in the start URL or in a pattern."""
         return any(pattern.matches(endpoint) for pattern in self._patterns)
 
     def may_open(self, endpoint: Endpoint) -> bool:
-        """Whether the name may be looked up. The lookup of a closed name would itself carry data out."""
-        return self.opens_public or self.names(endpoint)
+        """Whether the name may be looked up. The lookup of a blocked name could itself carry data out."""
+        return self.opens_public or self.is_named(endpoint)
 
     def open_addresses(
         self, endpoint: Endpoint, addresses: Sequence[Address], *, was_public: bool = False
@@ -153,7 +166,7 @@ class Rules:
         `was_public` says that the name had only public addresses earlier in the run. If it turns private, that is
         DNS rebinding, and having been named does not help it.
         """
-        if self.names(endpoint) and not was_public:
+        if self.is_named(endpoint) and not was_public:
             return tuple(addresses)
         return tuple(filter(is_public, addresses)) if self.may_open(endpoint) else ()
 

@@ -18,6 +18,8 @@ WHERE_IS_PYTHON = "import json, sys; print(json.dumps([sys.executable, sys.prefi
 
 @dataclass(frozen=True, slots=True)
 class Program:
+    """An executable, and what it needs to start in confinement."""
+
     path: Path
     installation: tuple[Path, ...] = ()
     """The files and folders that it cannot start without."""
@@ -26,6 +28,7 @@ class Program:
 
 
 def split_command(command: str) -> list[str]:
+    """The words of a command, split as a shell would. Raises `UsageError` if it is empty or badly quoted."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -36,6 +39,7 @@ def split_command(command: str) -> list[str]:
 
 
 def find_program(name: str) -> Path:
+    """The full path of a program. Raises `DriverError` if it is missing or not executable."""
     if found := shutil.which(Path(name).expanduser() if name.startswith("~/") else name):
         return Path(found).absolute()
     if Path(name).is_file() and os.sep in name:
@@ -46,15 +50,22 @@ def find_program(name: str) -> Path:
 
 
 def is_python(path: Path) -> bool:
+    """Whether the file's name is that of a Python interpreter."""
     return bool(re.fullmatch(r"(python|pypy)[\d.]*", path.name))
 
 
 def within(path: Path, folders: Iterable[Path]) -> bool:
+    """Whether a path is one of the folders, or inside one."""
     return any(path.is_relative_to(folder) for folder in folders)
 
 
 def inspect_program(path: Path, shares: Sequence[Path]) -> Program:
-    """Look through version managers, virtual environments and `#!` lines."""
+    """What a program needs to start, found through version managers, virtual environments and `#!` lines.
+
+    Args:
+        path: The program.
+        shares: The shared folders. Nothing in them is run to find out.
+    """
     if is_python(path) and path.parent != Path("/usr/bin"):
         # The confined application can rewrite what is shared, so nothing of that may run out here.
         if any(within(link.parent.resolve(), shares) for link in _links(path)):

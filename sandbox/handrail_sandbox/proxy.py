@@ -15,9 +15,10 @@ from urllib.request import getproxies_environment
 import h11
 
 from handrail_sandbox.hosts import Endpoint, Rules, endpoint_of
+from handrail_sandbox.http_connection import HttpConnection, end_to_end
 from handrail_sandbox.routes import (
     CONNECT_SECONDS,
-    ClosedError,
+    BlockedError,
     Resolver,
     Route,
     Router,
@@ -25,10 +26,9 @@ from handrail_sandbox.routes import (
     system_resolver,
 )
 from handrail_sandbox.upstream import Upstreams
-from handrail_sandbox.wire import Wire, end_to_end
 
 VERDICT_HEADER = "handrail-proxy"
-"""On the proxy's own pages it says `blocked`, `unreachable` or `malformed`. A site cannot send it."""
+"""The header that marks the proxy's own pages: `blocked`, `unreachable` or `malformed`. A site cannot send it."""
 
 _PAGE = Template(Path(__file__).with_name("refusal.html").read_text(encoding="utf-8"))
 _PLAIN_URL = re.compile(rb"http://([^/?#\\@]+)([/?].*)?", re.IGNORECASE)
@@ -37,7 +37,7 @@ _BROKEN = (OSError, h11.ProtocolError)
 
 
 @dataclass(frozen=True, slots=True)
-class _Undelivered:
+class _FailedRequest:
     host: str
     port: int
     reason: str
@@ -48,16 +48,26 @@ class _Undelivered:
         return Endpoint(self.host, self.port)
 
 
-class Blocked(_Undelivered):
+class Blocked(_FailedRequest):
     """A request that the rules stopped."""
 
 
-class Unreachable(_Undelivered):
-    """A request to an open host that got no answer."""
+class Unreachable(_FailedRequest):
+    """A request to an allowed host that got no answer."""
 
 
 class EgressProxy:
-    """An HTTP proxy on loopback. A callback runs before the browser learns of the failure."""
+    """An HTTP proxy on loopback that enforces the host rules. Inside `async with`, `url` is its address.
+
+    Args:
+        rules: The hosts that may be reached.
+        on_blocked: Called for each blocked request, before the browser learns of it.
+        on_unreachable: Called likewise for each request that got no answer.
+        resolver: Looks up the addresses of a name.
+
+    Raises:
+        UsageError: HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is malformed.
+    """
 
     url: str
 
@@ -71,7 +81,7 @@ class EgressProxy:
         self._router = Router(rules, Upstreams(getproxies_environment()), resolver)
         self._on_blocked = on_blocked
         self._on_unreachable = on_unreachable
-        self._sessions: dict[asyncio.Task[None], _Session] = {}
+        self._connections: dict[asyncio.Task[None], _BrowserConnection] = {}
 
     async def __aenter__(self) -> Self:
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, backlog=512)
@@ -80,51 +90,51 @@ class EgressProxy:
 
     async def __aexit__(self, *error: object) -> None:
         self._server.close()
-        for task, session in self._sessions.items():
-            session.browser.abort()
+        for task, connection in self._connections.items():
+            connection.browser.abort()
             task.cancel()
         self._router.close()
-        await asyncio.gather(*self._sessions, return_exceptions=True)
+        await asyncio.gather(*self._connections, return_exceptions=True)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if not self._server.is_serving():
             writer.close()
             return
-        session = _Session(Wire(h11.SERVER, reader, writer), self._router)
-        task = asyncio.create_task(self._serve(session))
-        self._sessions[task] = session
-        task.add_done_callback(self._sessions.pop)
+        connection = _BrowserConnection(HttpConnection(h11.SERVER, reader, writer), self._router)
+        task = asyncio.create_task(self._serve(connection))
+        self._connections[task] = connection
+        task.add_done_callback(self._connections.pop)
 
-    async def _serve(self, session: "_Session") -> None:
-        browser = session.browser
+    async def _serve(self, connection: "_BrowserConnection") -> None:
+        browser = connection.browser
         try:
             with contextlib.suppress(*_BROKEN):
                 while isinstance(request := await browser.receive(), h11.Request):
-                    await self._answer(session, request)
+                    await self._answer(connection, request)
                     if not browser.next_cycle():
                         break
         finally:
-            session.drop_link()
+            connection.close_server()
             browser.close()
 
-    async def _answer(self, session: "_Session", request: h11.Request) -> None:
+    async def _answer(self, connection: "_BrowserConnection", request: h11.Request) -> None:
         try:
             endpoint = _destination(request)
         except ValueError:
             text = "Handrail's proxy carries only requests for a well-formed web address."
-            await session.refuse(request, HTTPStatus.BAD_REQUEST, "malformed", text)
+            await connection.refuse(request, HTTPStatus.BAD_REQUEST, "malformed", text)
             return
         try:
-            await session.carry(request, endpoint)
-        except ClosedError as error:
+            await connection.forward(request, endpoint)
+        except BlockedError as error:
             self._on_blocked(Blocked(*endpoint, str(error)))
             text = f"Handrail did not open {endpoint}: {error}. Only the user can allow it."
-            await session.refuse(request, HTTPStatus.FORBIDDEN, "blocked", text)
+            await connection.refuse(request, HTTPStatus.FORBIDDEN, "blocked", text)
         except UnreachableError as error:
-            session.drop_link()
+            connection.close_server()
             self._on_unreachable(Unreachable(*endpoint, str(error)))
             text = f"{endpoint} gave no answer: {error}."
-            await session.refuse(request, HTTPStatus.BAD_GATEWAY, "unreachable", text)
+            await connection.refuse(request, HTTPStatus.BAD_GATEWAY, "unreachable", text)
 
 
 def _destination(request: h11.Request) -> Endpoint:
@@ -137,29 +147,29 @@ def _destination(request: h11.Request) -> Endpoint:
     return endpoint
 
 
-class _Session:
-    """One connection from the browser, and the link to the host of its latest request."""
+class _BrowserConnection:
+    """One connection from the browser, and our connection to the host of its latest request."""
 
-    def __init__(self, browser: Wire, router: Router) -> None:
+    def __init__(self, browser: HttpConnection, router: Router) -> None:
         self.browser = browser
         self._router = router
-        self._link: Wire | None = None
+        self._server: HttpConnection | None = None
         self._route: Route | None = None
 
-    def drop_link(self) -> None:
-        if self._link:
-            self._link.abort()
-        self._link = None
+    def close_server(self) -> None:
+        if self._server:
+            self._server.abort()
+        self._server = None
 
-    async def carry(self, request: h11.Request, endpoint: Endpoint) -> None:
+    async def forward(self, request: h11.Request, endpoint: Endpoint) -> None:
         route = await self._router.route(endpoint, tunnel=request.method == b"CONNECT")
         if request.method == b"CONNECT":
             await self._tunnel(route)
             return
-        # A host may close an idle link just as we use it. So only a request that is safe to send twice takes one.
-        if self._link and self._link.is_open and self._route == route and _is_repeatable(request):
+        # A host may close an idle connection just as we use it. So only a request that is safe to send twice takes one.
+        if self._server and self._server.is_open and self._route == route and _is_repeatable(request):
             with contextlib.suppress(UnreachableError):
-                await self._exchange(request, route, self._link)
+                await self._exchange(request, route, self._server)
                 return
         await self._exchange(request, route, await self._connect(route))
 
@@ -176,50 +186,50 @@ class _Session:
         await self.browser.flush()
         await self.browser.skip_body()  # A browser reads no reply until its upload has left.
 
-    async def _connect(self, route: Route) -> Wire:
-        self.drop_link()
-        self._link, self._route = Wire(h11.CLIENT, *await self._router.connect(route)), route
-        return self._link
+    async def _connect(self, route: Route) -> HttpConnection:
+        self.close_server()
+        self._server, self._route = HttpConnection(h11.CLIENT, *await self._router.connect(route)), route
+        return self._server
 
     async def _tunnel(self, route: Route) -> None:
-        link = await self._connect(route)
+        server = await self._connect(route)
         if route.upstream:
             target = str(route.endpoint).encode()
-            link.queue(
+            server.queue(
                 h11.Request(method="CONNECT", target=target, headers=[(b"Host", target), *route.upstream.headers])
             )
-            link.queue(h11.EndOfMessage())
+            server.queue(h11.EndOfMessage())
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
-                    await link.flush()
-                    status = (await _response(link, route)).status_code
+                    await server.flush()
+                    status = (await _response(server, route)).status_code
             except TimeoutError:
                 raise UnreachableError("the upstream proxy did not answer") from None
-            if link.http.their_state is not h11.SWITCHED_PROTOCOL:
+            if server.http.their_state is not h11.SWITCHED_PROTOCOL:
                 raise UnreachableError(f"the upstream proxy answered with status {status}")
         await self.browser.skip_body()
         self.browser.queue(h11.Response(status_code=200, reason="Connection established", headers=[]))
         await self.browser.flush()
-        await self.browser.splice(link)
+        await self.browser.splice(server)
 
-    async def _exchange(self, request: h11.Request, route: Route, link: Wire) -> None:
+    async def _exchange(self, request: h11.Request, route: Route, server: HttpConnection) -> None:
         """One request and its response. Both flow at once, since a host may answer before an upload has ended."""
-        link.queue(_onward(request, route))
-        upload = asyncio.create_task(self._upload(link))
+        server.queue(_forwarded(request, route))
+        upload = asyncio.create_task(self._upload(server))
         try:
-            response = await _response(link, route)
+            response = await _response(server, route)
             while True:
                 headers = end_to_end(response, drop=[VERDICT_HEADER.encode()])
                 self.browser.queue(
                     type(response)(status_code=response.status_code, reason=response.reason, headers=headers)
                 )
                 if isinstance(response, h11.Response):
-                    await link.pass_body(self.browser)
+                    await server.relay_body(self.browser)
                     break
                 await self.browser.flush()
                 if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
                     break
-                response = await _response(link, route)
+                response = await _response(server, route)
         except UnreachableError:
             if upload.done():  # It was the browser that left.
                 raise ConnectionAbortedError from None
@@ -227,18 +237,18 @@ class _Session:
         finally:
             upload.cancel()
             await asyncio.wait([upload])
-        if link.http.their_state is h11.SWITCHED_PROTOCOL:
-            await self.browser.splice(link)
-        elif not link.next_cycle():
-            self.drop_link()
+        if server.http.their_state is h11.SWITCHED_PROTOCOL:
+            await self.browser.splice(server)
+        elif not server.next_cycle():
+            self.close_server()
             await self.browser.skip_body()
 
-    async def _upload(self, link: Wire) -> None:
-        """Send the request. Ends only if the browser leaves, and then cuts the link, as for a cancelled long poll."""
+    async def _upload(self, server: HttpConnection) -> None:
+        """Send the request's body, and then close `server` if the browser leaves, as from a cancelled long poll."""
         with contextlib.suppress(*_BROKEN):
-            await self.browser.pass_body(link)
-            await self.browser.hung_up()
-        link.abort()
+            await self.browser.relay_body(server)
+            await self.browser.wait_for_close()
+        server.abort()
 
 
 def _is_repeatable(request: h11.Request) -> bool:
@@ -246,7 +256,7 @@ def _is_repeatable(request: h11.Request) -> bool:
     return request.method in (b"GET", b"HEAD") and not has_body
 
 
-def _onward(request: h11.Request, route: Route) -> h11.Request:
+def _forwarded(request: h11.Request, route: Route) -> h11.Request:
     authority, path = _PLAIN_URL.findall(request.target)[0]
     path = path if path.startswith(b"/") else b"/" + path
     headers = [(b"Host", authority), *end_to_end(request, drop=[b"host"])]
@@ -256,13 +266,13 @@ def _onward(request: h11.Request, route: Route) -> h11.Request:
     return h11.Request(method=request.method, target=target, headers=[*headers, *route.upstream.headers])
 
 
-async def _response(link: Wire, route: Route) -> h11.Response | h11.InformationalResponse:
+async def _response(server: HttpConnection, route: Route) -> h11.Response | h11.InformationalResponse:
     try:
-        response = await link.receive()
+        response = await server.receive()
     except _BROKEN:
         response = None
     if not isinstance(response, h11.Response | h11.InformationalResponse):
-        raise UnreachableError("its reply is not HTTP" if link.http.trailing_data[0] else "it closed the connection")
+        raise UnreachableError("its reply is not HTTP" if server.http.trailing_data[0] else "it closed the connection")
     if response.status_code == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:  # The browser would take it to be ours.
         advice = "the upstream proxy refused the login; check the user and password in HTTP_PROXY and HTTPS_PROXY"
         raise UnreachableError(advice if route.upstream else "it asked for a proxy login")

@@ -1,4 +1,4 @@
-"""From a host to a connection: look the name up once, judge the answer, and connect to that very answer."""
+"""From a host to a connection: look the name up once, check its addresses, and connect to those same addresses."""
 
 import asyncio
 import functools
@@ -20,27 +20,29 @@ Resolver = Callable[[str], Sequence[Address]]
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 CONNECT_SECONDS = 20
-ANSWER_SECONDS = 30
-MAX_ANSWERS = 1024
+DNS_CACHE_SECONDS = 30
+DNS_CACHE_SIZE = 1024
 
 
-class ClosedError(Exception):
-    """The rules close the host. The message is the reason, in our own words."""
+class BlockedError(Exception):
+    """The rules block the host. The message is the reason, in our own words."""
 
 
 class UnreachableError(Exception):
-    """The host is open but gave no answer. The message is the reason, in our own words."""
+    """The host is allowed but gave no answer. The message is the reason, in our own words."""
 
 
 @dataclass(frozen=True, slots=True)
 class Route:
+    """How to reach a host: its allowed addresses, and the corporate proxy to go through, if any."""
+
     endpoint: Endpoint
     addresses: tuple[Address, ...]
     upstream: Upstream | None
 
 
 def system_resolver(host: str) -> list[Address]:
-    """Blocks. A name that does not resolve has no addresses."""
+    """The addresses of a name; empty if it does not resolve. This call blocks."""
     try:
         return [ip_address(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
     except OSError:
@@ -48,34 +50,41 @@ def system_resolver(host: str) -> list[Address]:
 
 
 class Router:
+    """Checks each request against the rules, and opens its connection."""
+
     def __init__(self, rules: Rules, upstreams: Upstreams, resolver: Resolver) -> None:
         self._rules = rules
         self._upstreams = upstreams
         self._resolver = resolver
         # Slow lookups must not fill the loop's own executor, which encodes frames.
         self._threads = ThreadPoolExecutor(16, "handrail-dns")
-        self._answers: dict[str, tuple[float, asyncio.Future[Sequence[Address]]]] = {}
+        self._dns_cache: dict[str, tuple[float, asyncio.Future[Sequence[Address]]]] = {}
         self._were_public: set[str] = set()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     async def route(self, endpoint: Endpoint, *, tunnel: bool) -> Route:
-        """Judge one request. Raises `ClosedError` or `UnreachableError`."""
+        """The route for one request. `tunnel` says whether it is a CONNECT.
+
+        Raises:
+            BlockedError: The rules do not allow the host, or its addresses.
+            UnreachableError: Its name does not resolve.
+        """
         if not self._rules.may_open(endpoint):
-            raise ClosedError("it is not among the allowed hosts")
-        named = self._rules.names(endpoint)
+            raise BlockedError("it is not among the allowed hosts")
+        named = self._rules.is_named(endpoint)
         found = await self._addresses(endpoint.host)
         upstream = self._upstreams.choose(endpoint, found, tunnel=tunnel)
         if not found and upstream is None:
-            self._answers.pop(endpoint.host, None)
+            self._dns_cache.pop(endpoint.host, None)
             raise UnreachableError("its name does not resolve")
         if not found and not named:
-            raise ClosedError("its name does not resolve on this machine, so it may be a private host")
+            raise BlockedError("its name does not resolve on this machine, so it may be a private host")
         addresses = self._rules.open_addresses(endpoint, found, was_public=endpoint.host in self._were_public)
         # An upstream proxy picks an address itself, so all of them must be open.
         if len(addresses) < len(found) and (upstream or not addresses):
-            raise ClosedError("it changed to a private address" if named else "it is a local or private address")
+            raise BlockedError("it changed to a private address" if named else "it is a local or private address")
         if named and found and all(map(is_public, found)):
             self._were_public.add(endpoint.host)
         return Route(endpoint, addresses, upstream)
@@ -93,12 +102,12 @@ class Router:
         if fixed := fixed_addresses(host):
             return fixed
         now = time.monotonic()
-        if host not in self._answers or self._answers[host][0] < now:
-            if len(self._answers) >= MAX_ANSWERS:
-                self._answers.clear()
+        if host not in self._dns_cache or self._dns_cache[host][0] < now:
+            if len(self._dns_cache) >= DNS_CACHE_SIZE:
+                self._dns_cache.clear()
             lookup = asyncio.get_running_loop().run_in_executor(self._threads, self._resolver, host)
-            self._answers[host] = now + ANSWER_SECONDS, lookup
-        return await asyncio.shield(self._answers[host][1])
+            self._dns_cache[host] = now + DNS_CACHE_SECONDS, lookup
+        return await asyncio.shield(self._dns_cache[host][1])
 
 
 async def _connect(addresses: Sequence[Address], endpoint: Endpoint, *, tls: bool) -> Streams:

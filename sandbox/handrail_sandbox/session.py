@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from handrail_sandbox.children import Child, Command
+from handrail_sandbox.children import ChildProcess, Command
 from handrail_sandbox.confinement import USER, Confinement, check_confinement
 from handrail_sandbox.display import Display, private_display
 from handrail_sandbox.environment import child_environment
@@ -29,7 +29,7 @@ TOOLKITS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Policy:
+class ConfinementPolicy:
     """What the programs of a desktop may reach."""
 
     confine: bool = True
@@ -37,8 +37,10 @@ class Policy:
     network: bool = False
 
 
-class Session:
-    def __init__(self, display: Display, folder: Path, policy: Policy, stack: contextlib.ExitStack) -> None:
+class DesktopSession:
+    """A private display and home folder, and the programs that run there until `stack` closes."""
+
+    def __init__(self, display: Display, folder: Path, policy: ConfinementPolicy, stack: contextlib.ExitStack) -> None:
         self.display = display
         self.policy = policy
         self._folder, self._stack = folder, stack
@@ -47,12 +49,22 @@ class Session:
         shares = tuple(sorted({*policy.shares, *map(Path.resolve, policy.shares)}))  # a link and where it leads
         self._confinement = Confinement(display, self.home, shares, policy.network) if policy.confine else None
 
-    def start_window_manager(self) -> Child:
+    def start_window_manager(self) -> ChildProcess:
+        """Run Openbox on this desktop."""
         # Openbox would read the whole table of compose sequences again at each change of the keymap.
         return self.start("The window manager", [require("openbox"), "--sm-disable"], XCOMPOSEFILE=os.devnull)
 
-    def start(self, name: str, words: Sequence[str], **environment: str) -> Child:
-        """Run a program on this desktop until the desktop closes."""
+    def start(self, name: str, words: Sequence[str], **environment: str) -> ChildProcess:
+        """Run a program on this desktop until the desktop closes.
+
+        Args:
+            name: What error messages call it.
+            words: The program and its arguments.
+            **environment: More variables for it.
+
+        Raises:
+            DriverError: The program was not found.
+        """
         path = find_program(words[0])
         environment |= {"HOME": str(self.home), "XDG_RUNTIME_DIR": str(self.home / ".run")}
         environment |= TOOLKITS | self.display.environment
@@ -66,11 +78,11 @@ class Session:
             # File dialogs open here, so it had better be a place where files are kept.
             directory = Path.cwd() if within(Path.cwd(), confinement.shares) else (*self.policy.shares, self.home)[0]
             arguments = confinement.wrap([str(program.path), *words[1:]], directory, installation)
-            command = Command(arguments, environment, fenced=confinement.network)
+            command = Command(arguments, environment, blocks_abstract_sockets=confinement.network)
         else:
             ours = {key: value for key, value in child_environment().items() if not key.startswith(USER_SESSION)}
             command = Command([str(path), *words[1:]], ours | environment | {"TMPDIR": str(self.home / ".tmp")})
-        child = Child(name, command, self._folder)
+        child = ChildProcess(name, command, self._folder)
         self._stack.callback(child.stop)
         return child
 
@@ -86,23 +98,29 @@ class Session:
 
 @contextlib.contextmanager
 def throwaway_folder() -> Iterator[Path]:
+    """Yield a temporary folder that only our user can read."""
     with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as name:
         yield Path(name)
 
 
 @contextlib.contextmanager
-def private_session(size: tuple[int, int], policy: Policy) -> Iterator[Session]:
+def private_session(size: tuple[int, int], policy: ConfinementPolicy) -> Iterator[DesktopSession]:
+    """Run a private desktop of this size for the length of the block.
+
+    Raises:
+        DriverError: The display did not start, or the policy needs confinement and the system has none.
+    """
     if policy.confine:
         check_confinement()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(throwaway_folder())
         # A confined program's shared memory has numbers of its own, which to the server would mean other programs'.
         display = stack.enter_context(private_display(folder, size, shared_memory=not policy.confine))
-        yield Session(display, folder, policy, stack)
+        yield DesktopSession(display, folder, policy, stack)
 
 
 def _names_python(word: str) -> bool:
-    """As in `xterm -e /home/me/venv/bin/python`."""
+    """Whether a word of a command is the path of a Python, as in `xterm -e /home/me/venv/bin/python`."""
     return word.startswith("/") and is_python(Path(word)) and bool(shutil.which(word))
 
 

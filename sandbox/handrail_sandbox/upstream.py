@@ -1,4 +1,4 @@
-"""The corporate proxy that HTTP_PROXY, HTTPS_PROXY and NO_PROXY name. Pure, like the host rules."""
+"""The corporate proxy that HTTP_PROXY, HTTPS_PROXY and NO_PROXY name. Nothing here opens a socket."""
 
 import contextlib
 from base64 import b64encode
@@ -12,6 +12,8 @@ from handrail_sandbox.hosts import Address, Endpoint, Pattern, endpoint_of
 
 @dataclass(frozen=True, slots=True)
 class Upstream:
+    """One corporate proxy."""
+
     endpoint: Endpoint
     tls: bool = False
     headers: tuple[tuple[bytes, bytes], ...] = field(default=(), repr=False)
@@ -19,8 +21,17 @@ class Upstream:
 
 
 class Upstreams:
+    """The corporate proxies, and the hosts that bypass them."""
+
     def __init__(self, proxies: Mapping[str, str]) -> None:
-        """`proxies` is what `urllib.request.getproxies_environment` gives: `http`, `https`, `all` and `no`."""
+        """Read the settings.
+
+        Args:
+            proxies: What `urllib.request.getproxies_environment` gives: `http`, `https`, `all` and `no`.
+
+        Raises:
+            UsageError: A proxy's URL is malformed.
+        """
         self._http = _read(proxies, "http") or _read(proxies, "all")
         self._https = _read(proxies, "https") or _read(proxies, "all")
         exceptions = proxies.get("no", "").replace(",", " ").split()
@@ -40,8 +51,8 @@ class Upstreams:
             return None
         if any(address.is_loopback or address.is_unspecified for address in addresses):
             return None
-        spellings = [endpoint, *(Endpoint(str(address), endpoint.port) for address in addresses)]
-        return None if any(pattern.matches(each) for pattern in self._direct for each in spellings) else upstream
+        aliases = [endpoint, *(Endpoint(str(address), endpoint.port) for address in addresses)]
+        return None if any(pattern.matches(each) for pattern in self._direct for each in aliases) else upstream
 
 
 def _read(proxies: Mapping[str, str], scheme: str) -> Upstream | None:

@@ -162,7 +162,7 @@ def test_a_wildcard_covers_subdomains_and_no_look_alike(sub, name, other):
 @given(odd_text)
 def test_any_text_is_a_pattern_or_a_usage_error(text):
     with contextlib.suppress(UsageError):
-        assert not Rules(None, [text]).names(Endpoint("never.named.example", 80))
+        assert not Rules(None, [text]).is_named(Endpoint("never.named.example", 80))
 
 
 @given(odd_text)

@@ -7,7 +7,7 @@ import pytest
 from handrail_sandbox import routes
 from handrail_sandbox.errors import UsageError
 from handrail_sandbox.hosts import Endpoint, Rules
-from handrail_sandbox.routes import ClosedError, Router, UnreachableError
+from handrail_sandbox.routes import BlockedError, Router, UnreachableError
 from handrail_sandbox.upstream import Upstreams
 
 PUBLIC, PRIVATE, LOOPBACK = map(ip_address, ["93.184.216.34", "10.0.0.5", "127.0.0.1"])
@@ -26,7 +26,7 @@ async def test_a_route_holds_only_the_addresses_that_passed():
 
 
 async def test_a_closed_name_is_not_even_looked_up():
-    with pytest.raises(ClosedError, match="not among the allowed"):
+    with pytest.raises(BlockedError, match="not among the allowed"):
         await router(allow=["b.test"]).route(HOST, tunnel=True)
 
 
@@ -39,16 +39,16 @@ async def test_an_answer_serves_many_requests_but_a_failed_lookup_is_tried_again
 
 @pytest.mark.parametrize("allow", [[], ["*.a.test"]])
 async def test_a_public_name_that_turns_private_is_closed(allow, monkeypatch):
-    monkeypatch.setattr(routes, "ANSWER_SECONDS", -1)
+    monkeypatch.setattr(routes, "DNS_CACHE_SECONDS", -1)
     routing = router([PUBLIC], [LOOPBACK], allow=allow)
     await routing.route(HOST, tunnel=True)
-    with pytest.raises(ClosedError, match="private address"):
+    with pytest.raises(BlockedError, match="private address"):
         await routing.route(HOST, tunnel=True)
 
 
 @pytest.mark.parametrize("answer", [[], [PRIVATE], [PUBLIC, PRIVATE]])
 async def test_behind_an_upstream_proxy_a_name_not_known_to_be_public_must_be_named(answer):
-    with pytest.raises(ClosedError):
+    with pytest.raises(BlockedError):
         await router(answer, proxies=CORPORATE).route(HOST, tunnel=True)
     assert (await router(answer, allow=[HOST.host], proxies=CORPORATE).route(HOST, tunnel=True)).upstream
 

@@ -18,6 +18,12 @@ CHECK_INTERVAL = 1.0
 
 
 async def serve(name: str, command: list[str]) -> None:
+    """Run a command on a private desktop that is reachable as the display `name`, until it ends.
+
+    Raises:
+        UsageError: The arguments are malformed, or the display is in use.
+        DriverError: The application did not start, or has ended.
+    """
     if not re.fullmatch(r":\d+", name) or not command:
         raise UsageError("Usage: python -m handrail_drivers.desktop :N COMMAND...")
     link = SOCKETS / f"X{name[1:]}"

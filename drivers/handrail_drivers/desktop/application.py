@@ -6,59 +6,69 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handrail_drivers.notes import Note
-from handrail_sandbox.children import Child
+from handrail_sandbox.children import ChildProcess
 from handrail_sandbox.errors import DriverError
 from handrail_sandbox.home import saved_in
-from handrail_sandbox.session import Session
+from handrail_sandbox.session import DesktopSession
 
 if TYPE_CHECKING:
     from handrail_drivers.desktop.x11.windows import X11Windows
 
 POLL = 0.01
 MANAGER_TIMEOUT = 30.0
-LAST_WORDS = 0.3
-"""How long a server that has dropped us is given to exit, so that we can say why."""
-NEXT_WINDOW = 5.0
-"""How long we wait for the window after a splash screen, or after the last one has closed."""
+EXIT_TIMEOUT = 0.3
+"""The seconds that a disconnected X server gets to exit, so that the error can say why it did."""
+NEXT_WINDOW_TIMEOUT = 5.0
+"""The seconds to wait for the window after a splash screen, or after the last one has closed."""
 
 
 class Application:
+    """The user's program and its window manager on a private desktop."""
+
     def __init__(
         self,
-        session: Session,
+        session: DesktopSession,
         command: Sequence[str],
         windows: "X11Windows",
         pause: Callable[[float], None],
-        tell: Callable[[Note], None],
+        add_note: Callable[[Note], None],
     ) -> None:
         self._session, self._command, self._windows = session, command, windows
-        self._pause, self._tell = pause, tell
-        self._child: Child | None = None
+        self._pause, self._add_note = pause, add_note
+        self._child: ChildProcess | None = None
         self._hidden = session.hidden(command[1:])
-        self._doomed: set[str] = set()
-        self._has_forked = self._exit_told = self._is_empty = False
+        self._files_in_home: set[str] = set()
+        self._has_forked = self._exit_noted = self._is_empty = False
 
     def start(self) -> set[int]:
-        """Gives the processes that everything on the desktop descends from."""
+        """Start both, and return the processes that everything on the desktop descends from.
+
+        Raises:
+            DriverError: The program was not found, or the window manager did not start.
+        """
         manager = self._session.start_window_manager()
         if not self._await(self._windows.managed, manager, MANAGER_TIMEOUT):
             raise manager.failed_start()
         child = self._child = self._session.start(f"The application {Path(self._command[0]).name}", self._command)
         if shares := tuple(map(str, self._session.policy.shares)):
             places = " or ".join(["{}"] * len(shares))
-            self._tell(
+            self._add_note(
                 Note(kind="hint", message=f"Save files in {places}. The home folder is thrown away.", data=shares)
             )
         for word in self._hidden:
-            self._tell(Note(kind="hint", message="The application cannot see {}: it is not shared.", data=(word,)))
+            self._add_note(Note(kind="hint", message="The application cannot see {}: it is not shared.", data=(word,)))
         return {manager.pid, child.pid}
 
     def await_window(self, timeout: float, settle: Callable[[], object]) -> None:
-        """Return once a window has settled and has the keys. One that closes again was a splash screen."""
+        """Wait until a window has settled and has the focus. One that closes again was a splash screen.
+
+        Raises:
+            DriverError: The program failed, or opened no window within `timeout` seconds.
+        """
         child, deadline = self._child, time.monotonic() + timeout
         assert child
         while self._await(self._windows.main_windows, child, deadline - time.monotonic()):
-            self._await(self._has_real_window, child, min(NEXT_WINDOW, deadline - time.monotonic()))
+            self._await(self._has_real_window, child, min(NEXT_WINDOW_TIMEOUT, deadline - time.monotonic()))
             settle()
             if windows := self._windows.main_windows():
                 self._has_forked = child.status is not None
@@ -72,17 +82,20 @@ class Application:
         raise self._failed_start(f"{waited} {child.last_output()}")
 
     def await_next_window(self) -> bool:
-        """If the last window has just closed, wait for another or for the exit. Says whether one came."""
+        """If the last window has just closed, wait for another or for the exit. Returns whether one came."""
         assert self._child
         was_empty, self._is_empty = self._is_empty, not self._has_window()
         if was_empty or not self._is_empty:
             return False
-        self._is_empty = not self._await(self._has_window, self._child, NEXT_WINDOW)
+        self._is_empty = not self._await(self._has_window, self._child, NEXT_WINDOW_TIMEOUT)
         return not self._is_empty
 
     def check(self, *, for_input: bool) -> None:
-        """A crash is an error at once. Quitting may have been the task, so it is one only when more input follows."""
-        self._warn_of_doomed_files()
+        """Raise `DriverError` if the application has crashed, or has quit and `for_input` says that input follows.
+
+        Quitting may have been the task, so by itself it only adds a note.
+        """
+        self._warn_of_files_in_home()
         self.await_next_window()
         child = self._child
         assert child
@@ -90,21 +103,22 @@ class Application:
             return
         if child.status or for_input:
             raise DriverError(f"{child.exit_summary()}Nothing is left on the desktop; start again.")
-        if not self._exit_told:
-            self._exit_told = True
-            self._tell(Note(kind="hint", message="The application has exited. No more input is possible."))
+        if not self._exit_noted:
+            self._exit_noted = True
+            self._add_note(Note(kind="hint", message="The application has exited. No more input is possible."))
 
     def lost_display(self) -> DriverError:
+        """The error for an X server that has gone, with the last output of it and of the application."""
         server = self._session.display.server
-        self._await(lambda: False, server, LAST_WORDS)
+        self._await(lambda: False, server, EXIT_TIMEOUT)
         application = f"{self._child.name} was on it. {self._child.last_output()}" if self._child else ""
         return DriverError(f"{server.exit_summary()}{application}Start again.")
 
-    def _warn_of_doomed_files(self) -> None:
-        known, self._doomed = self._doomed, saved_in(self._session.home)
-        if new := self._doomed - known:
+    def _warn_of_files_in_home(self) -> None:
+        known, self._files_in_home = self._files_in_home, saved_in(self._session.home)
+        if new := self._files_in_home - known:
             message = "{} is in the home folder, which is thrown away. Only files in a shared folder are kept."
-            self._tell(Note(kind="hint", message=message, data=(min(new),)))
+            self._add_note(Note(kind="hint", message=message, data=(min(new),)))
 
     def _has_window(self) -> bool:
         return bool(self._windows.shown() or self._windows.main_windows())
@@ -112,8 +126,11 @@ class Application:
     def _has_real_window(self) -> bool:
         return not all(map(self._windows.may_be_splash, self._windows.main_windows()))
 
-    def _await(self, condition: Callable[[], object], child: Child, timeout: float) -> bool:
-        """Gives up early if the child fails. A launcher that exits with 0 and leaves a process has not failed."""
+    def _await(self, condition: Callable[[], object], child: ChildProcess, timeout: float) -> bool:
+        """Wait for the condition and return whether it held. Stops early if the child fails.
+
+        A launcher that exits with 0 and leaves a process running has not failed.
+        """
         deadline = time.monotonic() + timeout
         while not (met := condition()) and not child.status and not child.gone and time.monotonic() < deadline:
             self._pause(POLL)

@@ -19,18 +19,20 @@ TCP_INFO = struct.Struct("=44xI4xI72xQ")
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class TcpConnection:
+    """One connection of the application, and when it last carried data."""
+
     peer: bytes
-    """Its address and port."""
+    """The address and port of the other end."""
     sent: float
-    """How many seconds ago."""
+    """The seconds since it last sent."""
     received: float
-    """How many seconds ago; infinite if it never has."""
+    """The seconds since it last received; infinite if it never has."""
 
 
-def used_within(seconds: float, processes: Iterable[int]) -> list[Link]:
+def used_within(seconds: float, processes: Iterable[int]) -> list[TcpConnection]:
     """The connections that these processes opened, and on which they have sent something in the last seconds."""
-    found: dict[int, tuple[bytes, Link]] = {}
+    found: dict[int, tuple[bytes, TcpConnection]] = {}
     served = set()
     for family in (socket.AF_INET, socket.AF_INET6):
         with contextlib.suppress(OSError):  # not every kernel has the diagnostics, or IPv6
@@ -44,15 +46,15 @@ def used_within(seconds: float, processes: Iterable[int]) -> list[Link]:
     return [links[name] for name in _open_files(processes) if name in links] if links else []
 
 
-def _link(peer: bytes, state: int, message: bytes) -> Link | None:
+def _link(peer: bytes, state: int, message: bytes) -> TcpConnection | None:
     if state == SYN_SENT:  # it has no times yet
-        return Link(peer, 0, float("inf"))
+        return TcpConnection(peer, 0, float("inf"))
     offset = SOCKET.size
     while offset < len(message):
         length, kind = ATTRIBUTE.unpack_from(message, offset)
         if kind == INET_DIAG_INFO and length >= ATTRIBUTE.size + TCP_INFO.size:
             sent, received, bytes_received = TCP_INFO.unpack_from(message, offset + ATTRIBUTE.size)
-            return Link(peer, sent / 1000, received / 1000 if bytes_received else float("inf"))
+            return TcpConnection(peer, sent / 1000, received / 1000 if bytes_received else float("inf"))
         offset += length + -length % 4
     return None
 

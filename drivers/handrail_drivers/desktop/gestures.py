@@ -10,26 +10,28 @@ from contextlib import AbstractContextManager
 from typing import Literal, Protocol
 
 from handrail_drivers import actions
-from handrail_drivers.desktop.pixels import Pixels
+from handrail_drivers.desktop.pixels import ScreenBuffer
 from handrail_drivers.desktop.settling import Settler
 from handrail_drivers.keys import Key, keys_for, parse_keys
 from handrail_drivers.notes import quote
 from handrail_sandbox.errors import ActionError
 
 NOTCH = 100
+"""The pixels of scrolling that one notch of the wheel stands for."""
 MAX_NOTCHES = 1_000
 DRAG_STEP = 8
 DRAG_MOVES = 12
 """The most moves between two points of a path."""
 HOLD_LIMIT = 0.5
-"""How long we wait for an application while a key or a button is down."""
+"""The most seconds to wait for an application while a key or a button is down."""
 DOUBLE_CLICK_TIME, DOUBLE_CLICK_DISTANCE = 0.51, 8
 CLICK_GAP = 0.15
 """The longest wait between the halves of a double click. Toolkits allow 0.25 s or more."""
 CLOCK_STEP = 0.002
-"""Chromium takes two presses with the same timestamp for one."""
+"""The pause inside a double click, since Chromium takes two presses with the same timestamp for one."""
 KEYS_AT_ONCE = 256
-FRESH_TEXT = 2.0
+RECENT_TEXT_SECONDS = 2.0
+"""For how long after typing a dialog may still be validating the text."""
 
 Position = tuple[int, int]
 Input = (
@@ -37,28 +39,36 @@ Input = (
 )
 
 
-class Pointer(Protocol):
-    def move(self, position: Position) -> None: ...
+class PointerDevice(Protocol):
+    """A mouse."""
 
-    def holding(self, button: actions.Button) -> AbstractContextManager[None]: ...
+    def move(self, position: Position) -> None:
+        """Move to a position on the screen."""
+
+    def holding(self, button: actions.Button) -> AbstractContextManager[None]:
+        """Hold a button down for the length of the block."""
 
     def turn_wheel(self, axis: Literal["x", "y"], notches: int) -> None:
-        """Positive is right or down."""
+        """Scroll by some notches. Positive is right or down."""
 
 
-class Keyboard(Protocol):
+class KeyboardDevice(Protocol):
+    """A keyboard."""
+
     def holding(self, keys: Sequence[Key]) -> AbstractContextManager[None]:
         """Press keys in order, and release them in reverse whatever happens."""
 
     def typing(self) -> AbstractContextManager[Callable[[Sequence[Key]], None]]:
-        """Gives a function that types exactly these characters. Afterwards the keyboard is as it was."""
+        """Yield a function that types exactly the given characters. Afterwards the keyboard is as it was."""
 
 
 class Gestures:
+    """Performs actions with a pointer and a keyboard, at a pace that the application can follow."""
+
     def __init__(
         self,
-        devices: tuple[Pointer, Keyboard],
-        pixels: Pixels,
+        devices: tuple[PointerDevice, KeyboardDevice],
+        pixels: ScreenBuffer,
         settler: Settler,
         pause: Callable[[float], None],
         new_dialog: Callable[[], str | None],
@@ -70,8 +80,13 @@ class Gestures:
         self._last_text = -math.inf
 
     def perform(self, action: Input) -> None:
+        """Send the input of one action.
+
+        Raises:
+            ActionError: A key cannot be typed, a dialog cut the text short, or the application reads no input.
+        """
         if not isinstance(action, actions.Type):
-            self._let_text_be_checked()
+            self._await_text_validation()
         match action:
             case actions.Type():
                 self._type(action.text)
@@ -109,7 +124,7 @@ class Gestures:
             self._last_click = (position, time.monotonic())
 
     def _keep_apart_from_last_click(self, action: actions.Action, position: Position) -> None:
-        """Applications join presses by time and place alone. Only clicks straight after each other should join."""
+        """Wait until a press here cannot form a double click with an unrelated earlier one."""
         if isinstance(action, actions.Move | actions.Scroll) or (self._just_clicked and action.type == "click"):
             return
         place, moment = self._last_click
@@ -146,21 +161,21 @@ class Gestures:
                 raise ActionError(f"U+{ord(key.name):04X} is not a character that can be typed. Use keypress for keys.")
         done, seen_enter = 0, False
         with self._keyboard.typing() as send:
-            for run in _runs(keys):
+            for run in _chunks(keys):
                 if done and (self._settler.drain() or self._settler.may_defer()):
                     self._settler.settle()
                     self._stop_at_dialog(keys, done)
                 # A dialog that outlasts one Enter is taking lines of text.
                 if submits := run[0].name == "Enter" and not seen_enter:
                     seen_enter = True
-                    self._let_text_be_checked()
+                    self._await_text_validation()
                 self._settler.before_input(may_defer=submits)
                 send(run)
                 done += len(run)
                 self._last_text = -math.inf if run[-1].name == "Enter" else time.monotonic()
 
-    def _let_text_be_checked(self) -> None:
-        if time.monotonic() - self._last_text < FRESH_TEXT:
+    def _await_text_validation(self) -> None:
+        if time.monotonic() - self._last_text < RECENT_TEXT_SECONDS:
             self._settler.await_validation()
         self._last_text = -math.inf
 
@@ -171,10 +186,10 @@ class Gestures:
             )
 
 
-def _runs(keys: list[Key]) -> Iterator[list[Key]]:
-    """Split after each key that may open a window or move the focus, and often enough to be cancelled.
+def _chunks(keys: list[Key]) -> Iterator[list[Key]]:
+    """Split the keys after each one that may open a window or move the focus, and often enough to cancel.
 
-    The first Enter stands alone.
+    The first Enter is a chunk of its own.
     """
     run: list[Key] = []
     first_enter = next((index for index, key in enumerate(keys) if key.name == "Enter"), None)
@@ -199,6 +214,7 @@ def _between(start: Position, end: Position) -> Iterator[Position]:
 
 @contextlib.contextmanager
 def held(press: Callable[[], object], release: Callable[[], object]) -> Iterator[None]:
+    """Call `press`, and call `release` when the block ends for any reason."""
     press()
     try:
         yield

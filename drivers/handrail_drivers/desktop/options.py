@@ -12,10 +12,14 @@ from handrail_drivers.options import ScreenOptions, ScreenSize
 
 
 class SettlingOptions(ScreenOptions):
+    """The options that `Desktop` and `Host` share."""
+
     settle_seconds: float = Field(10, gt=0, description="Seconds to wait for a busy application after an action.")
 
 
 class DesktopOptions(SettlingOptions):
+    """The options of `Desktop`. Exactly one of `app` and `display` is required."""
+
     app: str | None = Field(None, description="The command to run on a private desktop.")
     display: str | None = Field(None, description="An X display that already runs, such as :1, to attach to.")
     share: tuple[Path, ...] = Field((), description="A folder that the application may read and write.")

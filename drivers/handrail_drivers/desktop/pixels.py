@@ -1,4 +1,4 @@
-"""The screen's pixels: a copy that is kept current, what changed in it, and the frames made from it."""
+"""A copy of the screen's pixels, what changed in it, and the frames made from it."""
 
 from collections.abc import Callable, Container
 
@@ -12,22 +12,31 @@ from handrail_drivers.values import Point, Size
 from handrail_sandbox.errors import DriverError
 
 CELL = 16
+"""The side of a cell of the grid in pixels, and so the height of a band."""
 CARET_WIDTH = 3
+"""The widest change, in pixels, that is taken for a blinking caret."""
 DEPTH = 4
 """Bytes in a pixel."""
 BANDS_AT_ONCE = 4
 """How many bands one comparison takes. More no longer fit in the processor's cache."""
 
 
-class Pixels:
-    """The copy is a list of bands, each one row of cells. A band that has not changed stays the same object."""
+class ScreenBuffer:
+    """A copy of the screen, kept as horizontal bands. A band that has not changed stays the same object."""
 
     def __init__(self, grabber: mss.MSS, area: dict[str, int], limit: Size, damage: Callable[[], range] | None) -> None:
-        """`damage` gives the rows drawn on since it was last asked. Without it, every row is compared every time."""
+        """Take the first copy.
+
+        Args:
+            grabber: Reads the screen.
+            area: The part of the screen to copy, in the form of an mss monitor.
+            limit: The largest size of a frame. A larger screen is scaled down.
+            damage: Gives the rows drawn on since its last call. Without it, every row is compared every time.
+        """
         self._grabber, self._area, self._damage = grabber, area, damage
         first = grabber.grab(area)
         self.screen = Size(*first.size)
-        """In device pixels, of which a Retina screen has more than its pointer has positions."""
+        """The size in device pixels, of which a Retina screen has more than its pointer has positions."""
         scale = min(1, limit.width / self.screen.width, limit.height / self.screen.height)
         self.size = Size(round(self.screen.width * scale), round(self.screen.height * scale))
         self._stride = self.screen.width * DEPTH
@@ -42,15 +51,17 @@ class Pixels:
         return area["left"] + x, area["top"] + y
 
     def refresh(self, ignoring: Container[Cell] = ()) -> tuple[set[Cell], bool]:
-        """Update the copy. Gives the cells that changed, and whether more than a caret did outside `ignoring`."""
+        """Update the copy. Returns the changed cells, and whether more than a caret changed outside `ignoring`."""
         before = self._bands
         self._update(self._damaged_rows())
         return self._changes_since(before, ignoring)
 
     def mark(self) -> None:
+        """Remember the current copy for `differs_from_mark`."""
         self._marked = self._bands
 
     def differs_from_mark(self, ignoring: Container[Cell]) -> bool:
+        """Whether more than a caret has changed outside `ignoring` since the last mark or frame."""
         return self._changes_since(self._marked, ignoring)[1]
 
     def image(self) -> Image.Image:
@@ -62,7 +73,14 @@ class Pixels:
         return image.resize(self.size, Image.Resampling.HAMMING)
 
     def frame(self, *, trust_damage: bool) -> Frame:
-        """The screen as it is now. A compositor can draw with no damage being reported."""
+        """The screen as it is now, as a PNG.
+
+        Args:
+            trust_damage: Read only the rows reported as drawn on. A compositor can draw without such a report.
+
+        Raises:
+            DriverError: The screen has changed its size.
+        """
         self._update(self._damaged_rows() if trust_damage else range(self.screen.height))
         self.mark()
         scaled = self.size != self.screen

@@ -20,18 +20,22 @@ ADLER_BASE = 65521
 
 
 class Packed(NamedTuple):
+    """One compressed band, with the Adler-32 and the length of its raw bytes."""
+
     deflated: bytes
     checksum: int
     length: int
 
 
 class BandEncoder:
+    """A PNG encoder that reuses the compressed bands of the previous image."""
+
     def __init__(self, size: Size) -> None:
         self._size = size
         self._known: dict[bytes, Packed] = {}
 
     def encode(self, bands: Sequence[bytes]) -> bytes:
-        """Each band is whole rows of BGRX pixels."""
+        """The PNG of an image that is given as bands, each of whole rows of BGRX pixels."""
         self._known = {band: self._known.get(band) or self._pack(band) for band in set(bands)}
         parts = [self._known[band] for band in bands]
         stream = b"".join([ZLIB_HEADER, *(part.deflated for part in parts), LAST_BLOCK, _checksum(parts)])

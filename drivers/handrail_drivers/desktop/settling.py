@@ -1,29 +1,31 @@
-"""Waiting until an application has done what an action set off.
+"""Waiting until an application has finished reacting to an action.
 
-The screen has settled when, for a short while, no pixel changed, no window came or went and no process worked, and
-the application then answers a ping, has no new timer about to fire and awaits no errand. Regions and processes that
-never rest are learned and left out.
+The screen has settled when, for a short while, no pixel changed, no window came or went and no process was busy, and
+the application then answers a ping, has no new timer about to fire and awaits no reply. Regions and processes that
+never rest are learned and left out. All times are in seconds.
 """
 
 import math
 import time
 from collections.abc import Callable
 
-from handrail_drivers.desktop.activity import Activity
-from handrail_drivers.desktop.pending_io import MISSES, PendingIO
-from handrail_drivers.desktop.pixels import Pixels
+from handrail_drivers.desktop.activity import ProcessActivity
+from handrail_drivers.desktop.pending_io import MAX_TIMEOUTS, PendingIO
+from handrail_drivers.desktop.pixels import ScreenBuffer
 from handrail_drivers.desktop.timers import next_timer, toolkit_delays
-from handrail_drivers.desktop.windows import Windows
+from handrail_drivers.desktop.windows import WindowSystem
 from handrail_drivers.imaging import AnimatedRegions, Cell
 from handrail_sandbox.errors import ActionError
 
 TICK = 0.004
 QUIET = 0.045
-"""Longer than two frames of a toolkit's clock, so that a repaint that is only scheduled still arrives."""
+"""How long nothing may happen. It is over two frames of a toolkit's clock, so a scheduled repaint still arrives."""
 BRIEF_QUIET = 0.02
-BLIND_QUIET = 0.15
-"""For an application that answers no ping and whose processes we cannot see."""
+"""The same between two inputs, when no screenshot follows."""
+UNOBSERVED_QUIET = 0.15
+"""The same for an application that answers no ping and whose processes we cannot see."""
 PROMPT_ANSWER = 0.01
+"""How soon an idle application answers a ping."""
 ANIMATION_LIMIT = 2.0
 """How long pixels alone may keep a step waiting."""
 ANIMATION_CHANGES = 3
@@ -31,62 +33,85 @@ ANIMATION_CHANGES = 3
 ANIMATION_MEMORY = 2.5
 """The seconds for which an animated region must stand still to count as part of the screen again."""
 TIMER_HORIZON = 0.3
-"""How far ahead we follow any new timer. Those of carets, tooltips and double clicks lie beyond."""
+"""How far ahead we wait for any new timer. Those of carets, tooltips and double clicks are longer."""
 LONG_HORIZON = 1.1
-"""How far ahead we follow one that is not the toolkit's own. A longer timer is taken to hide a message."""
+"""How far ahead we wait for a timer that is not the toolkit's own. A longer one likely just hides a message."""
 TIMER_SLACK = 0.06
-"""By this share of its delay Qt may move a timer."""
-ERRAND_LIMIT = 3.0
+"""The share of its delay by which Qt may move a timer."""
+PENDING_IO_LIMIT = 3.0
+"""The longest wait for a network reply or a sleeping thread."""
 POPUP_HORIZON = 0.6
-"""A GTK file chooser shows two presses of its button, 250 ms each, before it acts on Enter."""
+"""How far ahead we wait for a timer in a dialog or menu. A GTK file chooser acts on Enter after 2 x 250 ms."""
 VALIDATION_DELAY = 0.2
+"""How soon after typing a dialog validates the text."""
 TIMER_CHAIN = 1.0
+"""The longest wait for timers that start one another."""
 SAME_TIMER = 0.015
-PATIENCE = 3
-"""For how many steps we follow every timer of an application that has been seen to draw late."""
+"""How close two due times must be to count as one timer."""
+ALL_TIMERS_STEPS = 3
+"""For how many steps we wait for every timer of an application that has been seen to draw late."""
 
 
 class Settler:
+    """Waits for a desktop application to finish reacting to input.
+
+    Args:
+        pixels: The copy of the screen.
+        windows: The application's windows.
+        activity: The application's processes.
+        pause: Sleeps for some seconds, and raises if the caller was cancelled.
+        limit: The longest wait after one action.
+    """
+
     def __init__(
-        self, pixels: Pixels, windows: Windows, activity: Activity, pause: Callable[[float], None], limit: float
+        self,
+        pixels: ScreenBuffer,
+        windows: WindowSystem,
+        activity: ProcessActivity,
+        pause: Callable[[float], None],
+        limit: float,
     ) -> None:
         self._pixels, self._windows, self._activity = pixels, windows, activity
         self._pause, self._limit = pause, limit
         self._animated = AnimatedRegions(changes=ANIMATION_CHANGES, margin=(1, 1), memory=ANIMATION_MEMORY)
-        self._errands = PendingIO(activity)
+        self._pending_io = PendingIO(activity)
         self._earlier_timer = math.inf
         self._input_time = -math.inf
-        """When the input began whose long timers we have yet to follow."""
+        """When the latest input began, until its long timers have been waited for."""
         self._idle_delays: list[float] = []
-        """Those of long timers that we followed, and that drew nothing."""
+        """The delays of long timers that we waited for, and that drew nothing."""
         self._may_defer = False
         self._horizon = -math.inf
         self._drawn_late: set[Cell] = set()
-        self._patience = 0
+        self._all_timers_steps = 0
 
     def watch(self) -> None:
-        """Between actions, whatever moves does so by itself, or was set off and missed."""
+        """Sample the screen between actions, to learn what changes by itself and what was drawn late."""
         changed, matters = self._pixels.refresh(self._animated.cells)
         if matters and time.monotonic() < self._horizon + QUIET:
             self._drawn_late |= changed
         self._animated.record(changed, weight=1)
         self._windows.rearranged()
-        self._activity.learn(unprompted=True)
+        self._activity.update_background(between_actions=True)
 
     def before_input(self, *, may_defer: bool) -> None:
-        """`may_defer` marks input that dialogs and menus are known to act on only after a delay."""
+        """Note which timers and requests are pending already, so that they are not taken for the input's.
+
+        Args:
+            may_defer: Whether dialogs and menus are known to act on this kind of input only after a delay.
+        """
         if self._drawn_late - self._animated.cells:
-            self._patience = PATIENCE
+            self._all_timers_steps = ALL_TIMERS_STEPS
         self._drawn_late, self._may_defer = set(), may_defer and self._windows.has_popup()
         takes_pings = self._await_answer(time.monotonic() + PROMPT_ANSWER)
         if (due := self._next_timer(BRIEF_QUIET)) > 0:
             self._earlier_timer = due
-        self._errands.begin()
+        self._pending_io.begin()
         # Without a ping to wake the application, an old timer looks new.
         self._input_time = time.monotonic() if takes_pings else -math.inf
 
     def await_validation(self) -> None:
-        """A dialog checks typed text a moment later, and until then its button ignores clicks and Enter."""
+        """Wait for a dialog to validate typed text. Until it has, its button ignores clicks and Enter."""
         if self._windows.has_popup():
             deadline = time.monotonic() + self._limit
             self._await_quiet(BRIEF_QUIET, deadline)
@@ -96,10 +121,18 @@ class Settler:
                 self._await_quiet(BRIEF_QUIET, deadline)
 
     def may_defer(self) -> bool:
+        """Whether an open dialog or menu may still act on the latest input."""
         return self._may_defer and self._windows.has_popup()
 
     def drain(self, limit: float | None = None) -> bool:
-        """Wait until the application has read the input so far. Says whether that rearranged any window."""
+        """Wait until the application has read the input so far. Returns whether any window came, went or moved.
+
+        Args:
+            limit: The most seconds to wait. With it, running out of time is no error.
+
+        Raises:
+            ActionError: The application read no input for the whole settling limit.
+        """
         deadline = time.monotonic() + (limit or self._limit)
         if not self._await_answer(deadline):
             if not self._activity.sees_application or self._activity.has_background:
@@ -107,7 +140,7 @@ class Settler:
         elif not limit and not self._windows.answered():
             raise ActionError(f"The application has read no input for {self._limit:g} s. Some text may be missing.")
         calm = 0
-        while calm < 2 and time.monotonic() < deadline:  # one look can miss work that passes between two processes
+        while calm < 2 and time.monotonic() < deadline:  # one sample can miss work that passes between two processes
             self._activity.sample()
             calm = 0 if self._activity.runnable() else calm + 1
             self._pause(0 if calm else TICK / 4)
@@ -116,12 +149,12 @@ class Settler:
         return self._windows.rearranged()
 
     def settle(self, quiet: float = QUIET) -> bool:
-        """False if the application was still busy at the limit."""
+        """Wait until the screen has settled for `quiet` seconds. Returns False if it was still busy at the limit."""
         deadline = time.monotonic() + self._limit
         self._await_answer(deadline)
         input_read = time.monotonic()
         settled = self._await_quiet(quiet, deadline) and self._follow_timers(quiet, deadline, input_read)
-        settled = settled and self._follow_errands(quiet, deadline)
+        settled = settled and self._await_pending_io(quiet, deadline)
         if not settled:
             self._give_up()
         self._input_time = -math.inf
@@ -143,11 +176,11 @@ class Settler:
     def _await_quiet(self, quiet: float, deadline: float) -> bool:
         self._activity.sample()
         if not self._await_answer(deadline) and not self._activity.sees_application:
-            quiet = max(quiet, BLIND_QUIET)
-        stirred = worked = time.monotonic()
+            quiet = max(quiet, UNOBSERVED_QUIET)
+        last_change = worked = time.monotonic()
         while (now := time.monotonic()) < deadline:
             self._pause(TICK)
-            self._activity.learn(unprompted=False)
+            self._activity.update_background(between_actions=False)
             self._activity.sample()
             if self._activity.worked_within(quiet):
                 worked = now
@@ -157,15 +190,15 @@ class Settler:
             if self._windows.rearranged():
                 quiet, matters = max(quiet, QUIET), True
             if matters:
-                stirred = time.monotonic()
-            elif now - stirred >= quiet and worked < now:
+                last_change = time.monotonic()
+            elif now - last_change >= quiet and worked < now:
                 if self._is_idle(deadline):
                     return True
-                stirred = time.monotonic()
+                last_change = time.monotonic()
         return False
 
     def _is_idle(self, deadline: float) -> bool:
-        """If it is not, return only when it seems to be, so that the next quiet spell counts from there."""
+        """Whether the application is idle. If not, first wait until it seems so, to start the next quiet period."""
         if self._activity.runnable():
             self._await(lambda: not self._activity.runnable(), min(deadline, time.monotonic() + QUIET))
             return False
@@ -176,20 +209,21 @@ class Settler:
         return prompt and not self._pixels.refresh(self._animated.cells)[1] and not self._windows.rearranged()
 
     def _follow_timers(self, quiet: float, deadline: float, input_read: float) -> bool:
-        """Only the earliest timer can be seen, so one that was running before the input may hide a new one.
+        """Wait for the timers that the input set. Returns False if the application was still busy at the deadline.
 
-        Following that too costs the step the whole horizon, so we do it only with a reason.
+        Only the earliest timer can be seen, so one that was running before the input may hide a new one. Waiting for
+        that too costs the whole horizon, so we do it only in a popup or after a late draw.
         """
         began = time.monotonic()
         self._horizon = began + TIMER_HORIZON
-        wary = self._patience > 0 and quiet >= QUIET
-        self._patience -= wary
+        follows_all = self._all_timers_steps > 0 and quiet >= QUIET
+        self._all_timers_steps -= follows_all
         while time.monotonic() < began + TIMER_CHAIN:
             deferring = self.may_defer()
-            due = self._next_timer() if wary or deferring else self._new_timer()
+            due = self._next_timer() if follows_all or deferring else self._new_timer()
             is_long = max(due, time.monotonic()) > (began + POPUP_HORIZON if deferring else self._horizon)
             if is_long and not (due < began + LONG_HORIZON and self._is_effect(due, self._input_time, input_read)):
-                if not self._has_stirred():
+                if not self._has_new_activity():
                     break
                 if not self._await_quiet(quiet, deadline):
                     return False
@@ -199,34 +233,39 @@ class Settler:
             if not self._await_quiet(quiet, deadline):
                 return False
             if self._pixels.differs_from_mark(self._animated.cells):
-                if wary:
-                    self._patience = PATIENCE
+                if follows_all:
+                    self._all_timers_steps = ALL_TIMERS_STEPS
                 else:  # one delayed effect may start the next
                     self._horizon = time.monotonic() + TIMER_HORIZON
-            elif is_long and not self._errands.under_way():
+            elif is_long and not self._pending_io.pending():
                 self._idle_delays.append(due - self._input_time)
                 break
         return True
 
-    def _has_stirred(self) -> bool:
-        """A timer may have fired just as we looked for it. A program then shows none while it waits for the server."""
+    def _has_new_activity(self) -> bool:
+        """Whether anything happened just now. A timer that has just fired no longer shows as pending."""
         return self._activity.runnable() or self._windows.rearranged() or self._pixels.refresh(self._animated.cells)[1]
 
     def _is_effect(self, due: float, earliest: float, latest: float) -> bool:
         """Whether a timer is new, and has no delay that we know to be idle if it was set between these times."""
-        if due < time.monotonic() or earliest < 0 or len(self._idle_delays) >= MISSES or self._new_timer() == math.inf:
+        if (
+            due < time.monotonic()
+            or earliest < 0
+            or len(self._idle_delays) >= MAX_TIMEOUTS
+            or self._new_timer() == math.inf
+        ):
             return False
         idle = (*self._idle_delays, *toolkit_delays(self._windows.process()))
         return not any(earliest + (1 - TIMER_SLACK) * d < due < latest + (1 + TIMER_SLACK) * d for d in idle)
 
-    def _follow_errands(self, quiet: float, deadline: float) -> bool:
-        limit = min(time.monotonic() + ERRAND_LIMIT, deadline - 4 * QUIET)
+    def _await_pending_io(self, quiet: float, deadline: float) -> bool:
+        limit = min(time.monotonic() + PENDING_IO_LIMIT, deadline - 4 * QUIET)
         settled = True
-        while settled and (errands := self._errands.under_way(quiet / 2)) and time.monotonic() < limit:
-            while self._errands.under_way() and time.monotonic() < limit:
+        while settled and (pending := self._pending_io.pending(quiet / 2)) and time.monotonic() < limit:
+            while self._pending_io.pending() and time.monotonic() < limit:
                 self._pause(2 * TICK)
             settled = self._await_quiet(quiet, deadline)
-        self._errands.end(errands)
+        self._pending_io.end(pending)
         return settled
 
     def _new_timer(self) -> float:
@@ -235,18 +274,18 @@ class Settler:
         due = self._next_timer()
         return due if due > 0 and abs(due - self._earlier_timer) > SAME_TIMER else math.inf
 
-    def _next_timer(self, patience: float = 2 * QUIET) -> float:
-        """In the distant past if the application does not go to sleep."""
+    def _next_timer(self, timeout: float = 2 * QUIET) -> float:
+        """When the application's next timer is due; minus infinity if it does not go to sleep within `timeout`."""
         pid, deadline = (
             self._windows.process(),
-            time.monotonic() + (TICK if self._activity.has_background else patience),
+            time.monotonic() + (TICK if self._activity.has_background else timeout),
         )
         while (due := next_timer(pid) if pid else math.inf) is None and time.monotonic() < deadline:
             self._pause(TICK / 16)
         return -math.inf if due is None else due
 
     def _await_answer(self, deadline: float) -> bool:
-        """False if the application takes no pings."""
+        """Ping the application and wait for its answer. Returns False if it takes no pings."""
         if not self._windows.ping():
             return False
         self._await(self._windows.answered, deadline)

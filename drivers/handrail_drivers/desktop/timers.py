@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 # The number of each call that event loops sleep in, the form of its timeout, and which argument that is.
-SLEEPS = {
+WAIT_CALLS = {
     "x86_64": {
         7: ("milliseconds", 2),  # poll
         23: ("timeval", 4),  # select
@@ -26,27 +26,28 @@ SLEEPS = {
 FUTEX_OPERATION, FUTEX_WAIT_UNTIL, FUTEX_WALL_CLOCK = 0x7F, 9, 0x100
 UNKNOWN, RUNNING = -1, -2
 # nanosleep and clock_nanosleep; read, recvfrom and recvmsg; poll and ppoll
-NAPS, READS, POLLS = {
+SLEEP_CALLS, READ_CALLS, POLL_CALLS = {
     "x86_64": ({35, 230}, {0, 45, 47}, {7, 271}),
     "aarch64": ({101, 115}, {63, 207, 212}, {73}),
 }.get(platform.machine(), (set(), set(), set()))
 TOOLKIT_DELAYS = {"/libgtk-": (0.4, 0.5, 0.8), "/libQt": (0.5, 0.7)}
 """The timers that a toolkit sets by itself on input, for double clicks, tooltips and carets."""
 CARET_DELAY = 0.6
-"""In Tk and xterm."""
+"""The seconds between blinks of the caret in Tk and xterm."""
 
 
 def next_timer(pid: int) -> float | None:
-    """A time on the monotonic clock: infinite if there is no timer or we may not look, None while it is awake.
+    """When a process's next timer is due, on the monotonic clock.
 
-    Most timeouts count from the start of the call, so the program must have woken just now, as it does for a ping.
+    It is infinite if there is no timer or we may not inspect the process, and None while the process is running. Most
+    timeouts count from the start of the call, so the program must have woken just now, as it does for a ping.
     """
     number, *arguments = _system_call(pid)
     if number == RUNNING:
         return None
-    if number not in SLEEPS:
+    if number not in WAIT_CALLS:
         return math.inf
-    form, position = SLEEPS[number]
+    form, position = WAIT_CALLS[number]
     try:
         return time.monotonic() + _timeout(pid, form, arguments[position], arguments[1])
     except (OSError, OverflowError, struct.error):
@@ -54,17 +55,18 @@ def next_timer(pid: int) -> float | None:
 
 
 def is_sleeping(thread: int) -> bool:
-    """Whether it waits for nothing but time to pass."""
-    return _system_call(thread)[0] in NAPS
+    """Whether a thread waits for nothing but time to pass."""
+    return _system_call(thread)[0] in SLEEP_CALLS
 
 
 def is_reading(thread: int) -> bool:
-    """Whether it waits for one descriptor, as a blocking client does and an event loop does not."""
+    """Whether a thread waits for one descriptor, as a blocking client does and an event loop does not."""
     number, *arguments = _system_call(thread)
-    return number in READS or (number in POLLS and arguments[1] == 1 and next_timer(thread) != math.inf)
+    return number in READ_CALLS or (number in POLL_CALLS and arguments[1] == 1 and next_timer(thread) != math.inf)
 
 
 def toolkit_delays(pid: int) -> tuple[float, ...]:
+    """The delays of the timers that a process's GUI toolkit sets by itself on input."""
     try:
         libraries = Path(f"/proc/{pid}/maps").read_text(errors="replace")
     except OSError:
@@ -73,7 +75,7 @@ def toolkit_delays(pid: int) -> tuple[float, ...]:
 
 
 def _system_call(thread: int) -> list[int]:
-    """Its number and arguments."""
+    """The number and the arguments of the system call that a thread is in."""
     try:
         words = Path(f"/proc/{thread}/syscall").read_text().split()
     except OSError:

@@ -3,7 +3,9 @@
 from typing import Protocol
 
 
-class Windows(Protocol):
+class WindowSystem(Protocol):
+    """The questions that settling and observing ask about windows."""
+
     def title(self) -> str:
         """The title of the active window."""
 
@@ -14,13 +16,13 @@ class Windows(Protocol):
         """Whether a window came, went or moved since the last call."""
 
     def new_dialog(self) -> str | None:
-        """The title of a dialog, or any window that took the keys, that has opened since the last call."""
+        """The title of a dialog, or any window that took the focus, that has opened since the last call."""
 
     def has_popup(self) -> bool:
-        """Whether a dialog has the keys, or a menu is open."""
+        """Whether a dialog has the focus, or a menu is open."""
 
     def ping(self) -> bool:
-        """Put a question behind the input in the active window's queue. False if no answer can be expected."""
+        """Queue a ping behind the active window's input. Returns whether an answer can be expected."""
 
     def answered(self) -> bool:
         """Whether the last ping has been answered, or never will be."""

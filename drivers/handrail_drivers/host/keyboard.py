@@ -24,6 +24,8 @@ EXACT = frozenset("" if MAC else string.ascii_letters + string.digits + " ")
 
 
 class PastingKeyboard:
+    """A `KeyboardDevice` for macOS. It pastes text, and then restores the text that was on the clipboard."""
+
     def __init__(self, gui: Any, settler: Settler) -> None:
         self._gui, self._settler = gui, settler
 

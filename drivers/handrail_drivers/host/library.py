@@ -11,14 +11,18 @@ from typing import Any
 from handrail_sandbox.errors import DriverError
 
 PRIVATE = ("pyautogui.", "mouseinfo.", "Xlib.display.")
-"""The last one subclasses its own classes for each connection, and never lets go of them."""
+"""The modules that each `Host` imports anew. The last subclasses its classes for each connection, and leaks them."""
 
 _importing = threading.Lock()
 
 
 @contextlib.contextmanager
 def loaded_pyautogui() -> Iterator[Any]:
-    """A copy of our own, so that it is bound to the current DISPLAY and its settings are nobody else's."""
+    """Yield a private copy of pyautogui, bound to the current DISPLAY and with settings of its own.
+
+    Raises:
+        DriverError: It is not installed, or cannot open the screen.
+    """
     with _importing:
         theirs = _take_modules()
         try:
@@ -47,7 +51,9 @@ def _import() -> Any:
         with contextlib.redirect_stdout(io.StringIO()):  # python-xlib prints its warnings there
             return importlib.import_module("pyautogui")
     except ImportError as error:
-        raise DriverError(f'--host needs its extra ({error}). In the clone, run: pip install ".[host]"') from None
+        raise DriverError(
+            f"--host needs the extra `host` ({error}). In Handrail's folder, run: pip install '.[host]'"
+        ) from None
     except Exception as error:
         raise DriverError(
             f"pyautogui cannot open your screen: {error}. On X11, check DISPLAY and that XAUTHORITY names a file."

@@ -4,4 +4,4 @@ from handrail_drivers.desktop.options import SettlingOptions
 
 
 class HostOptions(SettlingOptions):
-    """A larger screen is scaled down to fit `size`."""
+    """The options of `Host`. A larger screen is scaled down to fit `size`."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from handrail_drivers.actions import Button
-from handrail_drivers.desktop.gestures import Keyboard, Position, held
+from handrail_drivers.desktop.gestures import KeyboardDevice, Position, held
 from handrail_drivers.keys import SHIFT, parse_keys
 
 BUTTONS = {"left": "left", "right": "right", "wheel": "middle"}
@@ -17,7 +17,7 @@ UNITS_IN_A_NOTCH = 3 if sys.platform == "darwin" else 1
 
 
 class FailSafe:
-    """Trips for good when the pointer is in a corner where we did not put it."""
+    """The emergency stop. It trips for good when the pointer is in a corner where we did not put it."""
 
     def __init__(self, gui: Any) -> None:
         self._gui = gui
@@ -26,7 +26,8 @@ class FailSafe:
         self.ours: Position | None = None
         self.tripped = False
 
-    def look(self) -> bool:
+    def check(self) -> bool:
+        """Read the pointer's position, and return whether the stop has tripped."""
         position = tuple(self._gui.position())
         if position != self.ours:
             self.ours = None
@@ -35,12 +36,14 @@ class FailSafe:
 
 
 class HostPointer:
-    def __init__(self, gui: Any, keyboard: Keyboard, fail_safe: FailSafe) -> None:
+    """A `PointerDevice` that uses pyautogui."""
+
+    def __init__(self, gui: Any, keyboard: KeyboardDevice, fail_safe: FailSafe) -> None:
         self._gui, self._keyboard, self._fail_safe = gui, keyboard, fail_safe
         self._held: str | None = None
 
     def move(self, position: Position) -> None:
-        self._fail_safe.look()
+        self._fail_safe.check()
         if self._held and sys.platform == "darwin":  # there a drag is another kind of event
             self._gui.dragTo(*position, button=self._held, mouseDownUp=False)
         else:

@@ -1,22 +1,25 @@
-"""The active window on macOS and Windows, and keeping the focus where the model last saw it."""
+"""The active window on macOS, and keeping the focus where the model last saw it."""
 
 import importlib
-import sys
 from collections.abc import Collection
-from typing import Any, Protocol
+from typing import Protocol
 
 
 class Focusable(Protocol):
+    """Windows whose keyboard focus can be read and set."""
+
     def active(self) -> int:
-        """The window that gets the keys, or 0."""
+        """The window that has the keyboard focus, or 0."""
 
-    def shown(self) -> Collection[int]: ...
+    def shown(self) -> Collection[int]:
+        """The open windows."""
 
-    def activate(self, window: int) -> None: ...
+    def activate(self, window: int) -> None:
+        """Give a window the keyboard focus."""
 
 
-class Focus:
-    """A person who answers a prompt gives the terminal the focus. The next keys must not go there."""
+class FocusKeeper:
+    """Returns the focus to the application after a person has answered a prompt in the terminal."""
 
     def __init__(self, windows: Focusable) -> None:
         self._windows = windows
@@ -24,44 +27,38 @@ class Focus:
         self._others: Collection[int] = ()
 
     def remember(self) -> None:
+        """Take the window that has the focus now as the application's."""
         self._window, self._others = self._windows.active(), self._windows.shown()
 
     def lost(self) -> bool:
-        """A window that has opened since is the application's own doing, and keeps the focus."""
+        """Whether an older window has taken the focus. One that has opened since is the application's own."""
         active = self._windows.active()
         return active != self._window and active in self._others and self._window in self._windows.shown()
 
     def take_back(self) -> None:
+        """Give the focus back to the remembered window."""
         self._windows.activate(self._window)
 
 
-class NativeWindows:
-    """These systems give no pings and no window events, so settling there goes by pixels alone.
+class MacWindows:
+    """The windows of macOS, where the focus belongs to a program, so a window is the id of its process.
 
-    On a Mac, where the focus belongs to a program, a window is the number of its process.
+    macOS gives no pings and no window events, so settling there goes by pixels alone.
     """
 
-    def __init__(self, gui: Any) -> None:
-        self._gui = gui
-
     def active(self) -> int:
-        return self._active()[0]
+        return self._frontmost()[0]
 
     def title(self) -> str:
-        return self._active()[1]
+        return self._frontmost()[1]
 
     def shown(self) -> list[int]:
-        if sys.platform == "darwin":
-            return [pid for pid, _ in _mac_programs()]
-        return [window._hWnd for window in self._gui.getAllWindows()] if sys.platform == "win32" else []
+        return [pid for pid, _ in _mac_programs()]
 
     def activate(self, window: int) -> None:
-        if sys.platform == "darwin":
-            kit = importlib.import_module("AppKit")
-            program = kit.NSRunningApplication.runningApplicationWithProcessIdentifier_(window)
-            program.activateWithOptions_(kit.NSApplicationActivateIgnoringOtherApps)
-        else:
-            self._gui.Window(window).activate()
+        kit = importlib.import_module("AppKit")
+        program = kit.NSRunningApplication.runningApplicationWithProcessIdentifier_(window)
+        program.activateWithOptions_(kit.NSApplicationActivateIgnoringOtherApps)
 
     def rearranged(self) -> bool:
         return False
@@ -81,11 +78,8 @@ class NativeWindows:
     def new_dialog(self) -> None:
         return None
 
-    def _active(self) -> tuple[int, str]:
-        if sys.platform == "darwin":
-            return next(iter(_mac_programs()), (0, ""))
-        window = self._gui.getActiveWindow() if sys.platform == "win32" else None
-        return (window._hWnd, window.title) if window else (0, "")
+    def _frontmost(self) -> tuple[int, str]:
+        return next(iter(_mac_programs()), (0, ""))
 
 
 def _mac_programs() -> list[tuple[int, str]]:

@@ -169,7 +169,7 @@ async def test_quitting_is_an_error_only_when_more_input_follows(tmp_path):
 
 async def test_a_frozen_server_is_an_error_and_still_closes(monkeypatch):
     async with Desktop("xterm") as desktop:
-        monkeypatch.setattr("handrail_drivers.desktop.worker.STALL", 1)
+        monkeypatch.setattr("handrail_drivers.desktop.thread.FROZEN_SECONDS", 1)
         processes = processes_of(desktop)
         x_server(desktop).suspend()
         with pytest.raises(DriverError, match="frozen"):

@@ -73,7 +73,7 @@ async def test_what_the_application_awaits_while_idle_is_awaited(tmp_path):
         # A peer that never answers is waited for once.
         for limit in (0.3, 600):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr("handrail_drivers.desktop.settling.ERRAND_LIMIT", limit)
+                patch.setattr("handrail_drivers.desktop.settling.PENDING_IO_LIMIT", limit)
                 await asyncio.wait_for(desktop.click(*button("request")), 8)
         assert (len(links), await lamp(desktop)) == (4, 3)
         for link in links:

@@ -65,6 +65,7 @@ async def test_the_focus_returns_after_a_person_answered_in_the_terminal(screen,
 
 async def test_without_xtest_text_is_pasted_and_the_clipboard_restored(screen, tmp_path, monkeypatch):
     monkeypatch.setattr("handrail_drivers.host.driver.USES_X11", False)
+    monkeypatch.setattr("handrail_drivers.host.windows._mac_programs", list)
     subprocess.run(["xclip", "-selection", "clipboard"], input=b"the user's own", check=True)
     async with Host() as host:
         await host.type(text := "plain 1\na<b>c Zoë 東京\tend")

@@ -86,7 +86,7 @@ def light_lamp(desktop):
     """Behind the driver's back."""
     with connected(desktop) as x:
         for kind in (KEY_PRESS, KEY_RELEASE):
-            x.fake(kind, F3)
+            x.send_input(kind, F3)
         x.sync()
 
 
@@ -98,10 +98,10 @@ def held_down(desktop):
 
 
 def processes_of(desktop):
-    """Every process of a desktop. Its wardens carry the name of its folder."""
+    """Every process of a desktop. Its supervisors carry the name of its folder."""
     folder = str(Path(desktop.environment["XAUTHORITY"]).parent)
-    wardens = [child for child in psutil.Process().children() if folder in command_line(child)]
-    return [process for warden in wardens for process in (warden, *warden.children(recursive=True))]
+    supervisors = [child for child in psutil.Process().children() if folder in command_line(child)]
+    return [process for supervisor in supervisors for process in (supervisor, *supervisor.children(recursive=True))]
 
 
 def command_line(process):

@@ -163,7 +163,15 @@ async def launch(playwright: pw.Playwright, options: BrowserOptions, launcher: C
 
 
 class Chromium:
-    """One browser process for many isolated runs: `Browser(url, process=chromium)`."""
+    """One browser process that many isolated runs share: `Browser(url, process=chromium)`.
+
+    Args:
+        **options: `headed` and `chromium`, as for `Browser`.
+
+    Raises:
+        UsageError: An option is wrong, or belongs to each `Browser`.
+        DriverError: On entering, the browser did not start.
+    """
 
     OPTIONS = ("headed", "chromium")
 
@@ -176,6 +184,7 @@ class Chromium:
 
     @property
     def browser(self) -> pw.Browser:
+        """Playwright's `Browser`. Raises `DriverError` if it is not running."""
         if not (self._browser and self._browser.is_connected()):
             raise DriverError("The shared browser is not running. Use it inside `async with Chromium()`.")
         return self._browser

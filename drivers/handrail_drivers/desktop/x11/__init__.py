@@ -1,1 +1,1 @@
-"""Speaking X11: the connection, its windows, and input through XTEST."""
+"""The X11 protocol: the connection, its windows, and input through XTEST."""

@@ -20,8 +20,18 @@ CLIENT_PID = 2
 
 
 class Connection:
+    """A connection to an X server, with the extensions that the driver needs."""
+
     def __init__(self, name: str, cookie: bytes | None = None) -> None:
-        """With no cookie, the one in the user's Xauthority file is used."""
+        """Connect to a display.
+
+        Args:
+            name: The display, such as ":1".
+            cookie: Its MIT-MAGIC-COOKIE. Without it, the one in the user's Xauthority file is used.
+
+        Raises:
+            DriverError: The display cannot be opened, or lacks an extension.
+        """
         self.name, self._cookie = name, cookie
         try:
             self._xcb = xcffib.connect(name, auth=COOKIE_KIND + b":" + cookie if cookie else None)
@@ -57,6 +67,7 @@ class Connection:
         self.core.GetInputFocus().reply()
 
     def events(self) -> Iterator[Any]:
+        """The events that have arrived, without waiting for more."""
         while True:
             try:
                 event = self._xcb.poll_for_event()
@@ -66,7 +77,8 @@ class Connection:
                 return
             yield event
 
-    def fake(self, kind: int, detail: int, position: tuple[int, int] = (0, 0)) -> None:
+    def send_input(self, kind: int, detail: int, position: tuple[int, int] = (0, 0)) -> None:
+        """Send one key, button or motion event through XTEST."""
         self._xtest.FakeInput(kind, detail, 0, self.root, *position, 0)
 
     def damaged_rows(self) -> range:
@@ -76,7 +88,7 @@ class Connection:
         return range(box.y, box.y + box.height)
 
     def property(self, window: int, name: str) -> bytes:
-        """Empty if it is not set, or the window has closed."""
+        """The value of a window's property; empty if it is not set, or the window has closed."""
         try:
             reply = self.core.GetProperty(False, window, self.atom(name), 0, 0, LONGEST_PROPERTY).reply()
         except xcffib.Error:
@@ -84,15 +96,17 @@ class Connection:
         return bytes(reply.value.buf())
 
     def numbers(self, window: int, name: str) -> list[int]:
+        """The value of a window's property as 32-bit numbers."""
         value = self.property(window, name)
         return list(memoryview(value[: len(value) // 4 * 4]).cast("I"))
 
     def send_message(self, to: int, mask: int, about: int, kind: str, *numbers: int) -> None:
+        """Send a ClientMessage of type `kind` about the window `about` to the window `to`."""
         data = [*numbers, 0, 0, 0, 0, 0][:5]
         self.core.SendEvent(False, to, mask, struct.pack("=BBHII5I", 33, 32, 0, about, self.atom(kind), *data))
 
     def make_window(self) -> int:
-        """One that is never shown, for other programs to send events to."""
+        """Make a window that is never shown, for other programs to send events to."""
         window: int = self._xcb.generate_id()
         self.core.CreateWindow(0, window, self.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
         return window
@@ -106,18 +120,20 @@ class Connection:
         return {pid} if window and self._shares_our_pids and (pid := self._client_pid(window)) else set()
 
     def server_process(self) -> set[int]:
+        """The X server's process, if it is one that we can see."""
         if not self._shares_our_pids:
             return set()
         with socket.socket(fileno=os.dup(self._xcb.get_file_descriptor())) as link:
             return {struct.unpack("3i", link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]} - {0}
 
     def open_grabber(self) -> mss.MSS:
+        """Open an mss screen reader on this display."""
         with self._admitting_our_user() if self._cookie else contextlib.nullcontext():
             return mss.MSS(display=self.name)
 
     @contextlib.contextmanager
     def _admitting_our_user(self) -> Iterator[None]:
-        """mss takes a cookie only from the environment, which all threads share. So it comes in without one."""
+        """Let our user connect with no cookie. mss takes one only from the environment, which all threads share."""
         user = f"localuser\0#{os.geteuid()}".encode()
         change = functools.partial(self.core.ChangeHosts, is_checked=True)
         change(xproto.HostMode.Insert, xproto.Family.ServerInterpreted, len(user), user).check()
@@ -127,6 +143,7 @@ class Connection:
             change(xproto.HostMode.Delete, xproto.Family.ServerInterpreted, len(user), user).check()
 
     def has(self, extension: str) -> bool:
+        """Whether the server has an extension."""
         return bool(self.core.QueryExtension(len(extension), extension).reply().present)
 
     def _intern(self, name: str) -> int:

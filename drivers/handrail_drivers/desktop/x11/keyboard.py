@@ -15,6 +15,8 @@ CAPS_LOCK = 0x02
 
 
 class X11Keyboard:
+    """A `KeyboardDevice` on X11. `drain` waits until the application has read the input so far."""
+
     def __init__(self, x: Connection, drain: Callable[[], object]) -> None:
         self._x, self._drain = x, drain
         self._down: set[int] = set()
@@ -52,13 +54,13 @@ class X11Keyboard:
             releases.enter_context(held(lambda: self._send(KEY_PRESS, code), lambda: self._send(KEY_RELEASE, code)))
 
     def _send(self, kind: int, code: int) -> None:
-        self._x.fake(kind, code)
+        self._x.send_input(kind, code)
         self._down ^= {code}
 
     @contextlib.contextmanager
     def _keymap(self, *, for_text: bool) -> Iterator[Keymap]:
-        """Meanwhile the first of the layouts is the active one and, for text, Caps Lock is off."""
-        keymap = Keymap(self._x, self._drain, lend_shifted=for_text)
+        """Yield the keymap, with the first layout active and, for text, Caps Lock off until the block ends."""
+        keymap = Keymap(self._x, self._drain, remap_shifted=for_text)
         state = self._x.xkb.GetState(CORE_KEYBOARD).reply()
         locks = state.lockedMods & CAPS_LOCK if for_text else 0
         with contextlib.ExitStack() as stack:

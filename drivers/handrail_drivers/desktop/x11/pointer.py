@@ -13,11 +13,13 @@ WHEEL = {"y": (4, 5), "x": (6, 7)}
 
 
 class X11Pointer:
+    """A `PointerDevice` on X11."""
+
     def __init__(self, x: Connection) -> None:
         self._x = x
 
     def move(self, position: Position) -> None:
-        self._x.fake(MOTION, 0, position)
+        self._x.send_input(MOTION, 0, position)
         self._x.sync()
 
     def holding(self, button: Button) -> AbstractContextManager[None]:
@@ -25,9 +27,9 @@ class X11Pointer:
 
     def turn_wheel(self, axis: Literal["x", "y"], notches: int) -> None:
         for _ in range(abs(notches)):
-            self._x.fake(PRESS, WHEEL[axis][notches > 0])
+            self._x.send_input(PRESS, WHEEL[axis][notches > 0])
             self._send(RELEASE, WHEEL[axis][notches > 0])
 
     def _send(self, kind: int, button: int) -> None:
-        self._x.fake(kind, button)
+        self._x.send_input(kind, button)
         self._x.sync()

@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Callable
 
-from handrail_drivers.desktop.activity import Activity
-from handrail_drivers.desktop.pixels import Pixels
+from handrail_drivers.desktop.activity import ProcessActivity
+from handrail_drivers.desktop.pixels import ScreenBuffer
 from handrail_drivers.desktop.x11.connection import Connection
 from handrail_drivers.desktop.x11.keyboard import X11Keyboard
 from handrail_drivers.desktop.x11.pointer import X11Pointer
@@ -13,18 +13,22 @@ from handrail_drivers.values import Size
 
 
 class X11Screen:
+    """The connection, pixels, windows and input devices of one X display. They close with `stack`."""
+
     def __init__(self, stack: contextlib.ExitStack, name: str, cookie: bytes | None, size: Size) -> None:
         self.x = Connection(name, cookie)
         stack.callback(self.x.close)
         grabber = self.x.open_grabber()
         stack.callback(_close, grabber.close)
-        self.pixels = Pixels(grabber, dict(grabber.monitors[0]), size, self.x.damaged_rows)
+        self.pixels = ScreenBuffer(grabber, dict(grabber.monitors[0]), size, self.x.damaged_rows)
         self.windows = X11Windows(self.x)
 
-    def activity(self, roots: set[int] | None = None) -> Activity:
-        """Of the processes under `roots`, or else of whichever program has the active window."""
+    def activity(self, roots: set[int] | None = None) -> ProcessActivity:
+        """A monitor of the processes under `roots`, or else of whichever program has the active window."""
         x, windows = self.x, self.windows
-        return Activity(lambda: roots or x.owner(windows.active()), x.server_process() | x.owner(windows.manager()))
+        return ProcessActivity(
+            lambda: roots or x.owner(windows.active()), x.server_process() | x.owner(windows.manager())
+        )
 
     def pointer(self) -> X11Pointer:
         return X11Pointer(self.x)

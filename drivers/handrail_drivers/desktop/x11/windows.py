@@ -9,14 +9,16 @@ from handrail_drivers.desktop.x11.ping import Pinger
 REARRANGING = (xproto.MapNotifyEvent, xproto.UnmapNotifyEvent, xproto.ConfigureNotifyEvent)
 TO_WINDOW_MANAGER = xproto.EventMask.SubstructureNotify | xproto.EventMask.SubstructureRedirect
 ROOT_EVENTS = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
-"""GTK answers a ping to those who listen for the first, and Qt to those who listen for the second."""
+"""The events that carry the answer to a ping: GTK sends it with the first mask, and Qt with the second."""
 SMALLEST_WINDOW = 16
-"""Toolkits keep tiny windows for their own use."""
+"""The least width and height of a real window. Toolkits keep tinier ones for their own use."""
 FROM_A_PAGER = 2
 MENUS = ("POPUP_MENU", "DROPDOWN_MENU")
 
 
 class X11Windows:
+    """The `WindowSystem` of an X display."""
+
     def __init__(self, x: Connection) -> None:
         self._x = x
         x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [ROOT_EVENTS])
@@ -37,7 +39,7 @@ class X11Windows:
         return self._x.numbers(self._x.root, "_NET_CLIENT_LIST") if self.manager() else self._on_root()
 
     def main_windows(self) -> list[int]:
-        """What shows that an application is up: any window but a splash screen, managed or not."""
+        """The windows that show that an application is up: all but splash screens, managed or not."""
         manager = self._x.client(self.manager())
         unmanaged = [window for window in self._on_root() if self._x.client(window) != manager]
         return [
@@ -47,7 +49,7 @@ class X11Windows:
         ]
 
     def may_be_splash(self, window: int) -> bool:
-        """Tk and others make one by going round the window manager. So do kiosks, but those start in the corner."""
+        """Whether a window bypasses the window manager, as Tk's splash screens do. A kiosk's starts in the corner."""
         try:
             shape = self._x.core.GetGeometry(window).reply()
         except xcffib.Error:
@@ -55,7 +57,7 @@ class X11Windows:
         return window not in self.shown() and shape.x > 0 and shape.y > 0
 
     def active(self) -> int:
-        """The top-level window that gets the keys, or 0."""
+        """The top-level window that has the keyboard focus, or 0."""
         x = self._x
         try:
             window: int = x.core.GetInputFocus().reply().focus
@@ -68,6 +70,7 @@ class X11Windows:
         return window
 
     def activate(self, window: int) -> None:
+        """Give a window the keyboard focus."""
         if self.manager() and window in self.shown():
             self._x.send_message(self._x.root, TO_WINDOW_MANAGER, window, "_NET_ACTIVE_WINDOW", FROM_A_PAGER)
         else:

@@ -12,7 +12,9 @@ READ_BYTES = 256 * 1024
 MAX_HEAD_BYTES = 3 * 1024 * 1024  # Chromium sends URLs of up to 2 MB.
 
 
-class Wire:
+class HttpConnection:
+    """One end of an HTTP connection. `role` says whether we are its client or its server."""
+
     def __init__(
         self, role: type[h11.CLIENT] | type[h11.SERVER], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
@@ -30,8 +32,8 @@ class Wire:
         """Whether the peer's current message has more to come."""
         return self.http.their_state is h11.SEND_BODY
 
-    async def receive(self, flushing: "Wire | None" = None) -> object:
-        """The next h11 event. Another wire is flushed before each wait, so what arrived together leaves together."""
+    async def receive(self, flushing: "HttpConnection | None" = None) -> object:
+        """The next h11 event. `flushing` is flushed before each wait, so what arrived together leaves together."""
         while (event := self.http.next_event()) is h11.NEED_DATA:
             if flushing:
                 await flushing.flush()
@@ -39,14 +41,16 @@ class Wire:
         return event
 
     def queue(self, event: h11.Event) -> None:
+        """Add an event to what the next `flush` sends."""
         self._unsent += self.http.send_with_data_passthrough(event) or ()
 
     async def flush(self) -> None:
+        """Send the queued events."""
         if self._unsent:
             data, self._unsent = b"".join(self._unsent), []
             await self._write(data)
 
-    async def pass_body(self, to: "Wire") -> None:
+    async def relay_body(self, to: "HttpConnection") -> None:
         """Relay the rest of the current message. Trailers are dropped: browsers ignore them."""
         while self.is_sending and isinstance(event := await self.receive(flushing=to), h11.Data):
             to.queue(event)
@@ -54,10 +58,11 @@ class Wire:
         await to.flush()
 
     async def skip_body(self) -> None:
+        """Read and discard the rest of the current message."""
         while self.is_sending:
             await self.receive()
 
-    async def hung_up(self) -> None:
+    async def wait_for_close(self) -> None:
         """Return once the peer has closed. What it sends early is kept for its turn, up to a limit."""
         room = MAX_HEAD_BYTES
         while room > 0 and (data := await self._reader.read(READ_BYTES)):
@@ -65,19 +70,19 @@ class Wire:
             room -= len(data)
 
     def next_cycle(self) -> bool:
-        """Get ready for another request, if the connection can carry one."""
+        """Get ready for another request, and return whether the connection can carry one."""
         if reusable := self.http.our_state is h11.DONE and self.http.their_state is h11.DONE:
             self.http.start_next_cycle()
         return reusable
 
-    async def splice(self, other: "Wire") -> None:
-        """Leave HTTP and carry raw bytes both ways, until `other` has no more to say."""
+    async def splice(self, other: "HttpConnection") -> None:
+        """Stop speaking HTTP and copy raw bytes both ways, until `other` has sent its last."""
         async with asyncio.TaskGroup() as group:
-            outward = group.create_task(self._pour(other))
-            await other._pour(self)
+            outward = group.create_task(self._copy_to(other))
+            await other._copy_to(self)
             outward.cancel()
 
-    async def _pour(self, to: "Wire") -> None:
+    async def _copy_to(self, to: "HttpConnection") -> None:
         with contextlib.suppress(OSError):
             await to._write(self.http.trailing_data[0])
             while not to._writer.is_closing() and (data := await self._reader.read(READ_BYTES)):
@@ -88,7 +93,7 @@ class Wire:
         to.close()
 
     async def _write(self, data: bytes) -> None:
-        """Never fails. Whoever reads from a broken connection learns of it, after any last reply."""
+        """Write, ignoring errors. Whoever reads from a broken connection learns of it, after any last reply."""
         if not self._writer.is_closing():
             self._writer.write(data)
             with contextlib.suppress(OSError):
@@ -99,6 +104,7 @@ class Wire:
         self._writer.close()
 
     def abort(self) -> None:
+        """Close at once, and drop what has not been sent."""
         self._writer.transport.abort()
 
 
