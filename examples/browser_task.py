@@ -8,8 +8,8 @@ import asyncio
 from pydantic import BaseModel
 
 from handrail import Agent, Browser
+from handrail.actions import Click
 from handrail.testing import Act, Emulator, Say
-from handrail_drivers.actions import Click
 
 PAGE = "data:text/html,<details><summary>Order 1042</summary>Shipped on 3 March</details>"
 SCRIPT = [Act(Click(x=60, y=18), say="Opening the order."), Say('{"number": 1042, "state": "shipped"}')]

@@ -6,9 +6,9 @@ For the real model, set MODEL_API_KEY and drop the emulator and `**api.options`.
 import tempfile
 from pathlib import Path
 
+from handrail.actions import Type
 from handrail.sync import Agent, Desktop
 from handrail.testing import Act, Emulator, Say
-from handrail_drivers.actions import Type
 
 PROGRAM = """
 from tkinter.simpledialog import askstring

@@ -1,5 +1,6 @@
-"""Writes the parts of docs/ that come from the code: the option tables and the script schema."""
+"""Writes the files that come from the code: the option tables, the script schema and the type stubs."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -35,7 +36,8 @@ def pages():
     by_hand = (DOCS / "reference.md").read_text().partition(MARK)[0]
     tables = "".join(f"\n### {title}\n\n" + "\n".join(table(models)) + "\n" for title, models in GROUPS.items())
     schema = subprocess.check_output([sys.executable, "-m", "handrail", "schema"], text=True)
-    return {DOCS / "reference.md": by_hand + MARK + tables, DOCS / "script.schema.json": schema}
+    stubs = runpy.run_path(Path(__file__).with_name("write_stubs.py"))["stubs"]()
+    return {DOCS / "reference.md": by_hand + MARK + tables, DOCS / "script.schema.json": schema, **stubs}
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from mcp.types import CallToolResult, ImageContent, TextContent, ToolAnnotations
 from pydantic import SkipValidation
 
 from handrail import events
-from handrail.api.items import read_action
 from handrail.core.executor import Executor
 from handrail.core.lifecycle import record_end, record_start
 from handrail.core.screen import Screen
@@ -19,7 +18,7 @@ from handrail.options import AgentOptions
 from handrail.runs.journal import Journal
 from handrail.safety.confirm import Gate
 from handrail.safety.secrets import Secrets
-from handrail_drivers.actions import Action
+from handrail_drivers.actions import Action, read_action
 from handrail_drivers.notes import Note, quote
 from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import ActionError, HandrailError
@@ -34,7 +33,7 @@ async def _refuse(checks: Sequence[events.Check], actions: Sequence[Action]) -> 
     raise ActionError(f"{checks[0].message} It was refused: a person must do it.")
 
 
-class Session:
+class McpSession:
     def __init__(self, driver: Driver, journal: Journal, secrets: Secrets, confirm: Sequence[str]) -> None:
         self._journal = journal
         self._screen = Screen(driver, journal, secrets)
@@ -120,7 +119,7 @@ async def serve(driver: Driver, options: AgentOptions, secrets: Secrets, task: T
     with Journal.create(options.runs_dir) as journal:
         fields = {"command": "mcp", "task": task.text, "variables": task.variables}
         record_start(journal, driver, options, secrets.redact_data, **fields)
-        session = Session(driver, journal, secrets, options.confirm)
+        session = McpSession(driver, journal, secrets, options.confirm)
         names = ", ".join(secret.placeholder for secret in secrets.all.values())
         description = _ACT.format(size=driver.size, secrets=names and f"\nType these to enter secrets: {names}.")
         server = MCPServer("handrail", log_level="WARNING")

@@ -1,20 +1,28 @@
-"""Handrail for plain scripts and notebooks: the same objects, run on an event loop in a background thread."""
+"""Handrail without `await`, for plain scripts and notebooks. It has every name that `handrail` has.
+
+The async objects run on an event loop in a background thread. `make docs` writes the types to `sync.pyi`.
+"""
 
 import asyncio
+import contextlib
 import inspect
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import handrail
 from handrail.events import Event
 from handrail.runs.result import Output, Result
+from handrail.safety.callbacks import call_back
 from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import UsageError
 
+__all__: list[str] = sorted([*handrail.__all__, "opened"])
+
+D = TypeVar("D", bound=Driver)
 T = TypeVar("T")
 
 
@@ -52,58 +60,75 @@ def _wait_for(work: Awaitable[T]) -> T:
     return started.result().result()
 
 
-class _Driver:
-    """Has every method of the driver that it wraps, without `await`."""
+class _Wrapper:
+    """The base of the sync drivers and of the sync `Chromium`. Each holds an instance of the async class."""
 
-    def __init__(self, driver: Any) -> None:
-        self.async_driver = driver
+    _async_class: ClassVar[Any]
+    _blocking_methods: ClassVar[dict[str, Callable[..., Any]]]
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        self._wrapped = self._async_class(*arguments, **{name: _unwrap(value) for name, value in keywords.items()})
+        for name, method in self._blocking_methods.items():
+            if getattr(type(self), name) is not method:  # an agent must call a subclass's method too
+                setattr(self._wrapped, name, partial(call_back, getattr(self, name)))
 
     def __enter__(self) -> Self:
-        _wait_for(self.async_driver.__aenter__())
+        _wait_for(self._wrapped.__aenter__())
         return self
 
     def __exit__(self, *error: object) -> None:
-        _wait_for(self.async_driver.__aexit__(*error))
+        _wait_for(self._wrapped.__aexit__(*error))
 
     def __getattr__(self, name: str) -> Any:
-        member = getattr(self.async_driver, name)
-        if not inspect.iscoroutinefunction(member):
-            return member
-        return wraps(member)(lambda *args, **kwargs: _wait_for(member(*args, **kwargs)))
+        if name.startswith("_"):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self._wrapped, name)
 
 
-def _unwrapped(driver: Any) -> Any:
-    return driver.async_driver if isinstance(driver, _Driver) else driver
+def _unwrap(value: Any) -> Any:
+    return value._wrapped if isinstance(value, _Wrapper) else value
 
 
-class Browser(_Driver):
-    def __init__(self, url: str | None = None, **options: Any) -> None:
-        super().__init__(handrail.Browser(url, **options))
+def _blocking(function: Callable[..., Awaitable[T]]) -> Callable[..., T]:
+    """Return a plain function that calls an async one and waits for it."""
+
+    @wraps(function)
+    def wait(*arguments: Any, **keywords: Any) -> T:
+        return _wait_for(function(*map(_unwrap, arguments), **keywords))
+
+    return wait
 
 
-class Desktop(_Driver):
-    def __init__(self, app: str | None = None, **options: Any) -> None:
-        super().__init__(handrail.Desktop(app, **options))
+def _wrapper_class(async_class: type) -> type:
+    coroutines = inspect.getmembers(async_class, inspect.iscoroutinefunction)
+    methods = {name: _blocking(method) for name, method in coroutines if not name.startswith("_")}
+    own = {"_async_class": async_class, "_blocking_methods": methods, "__doc__": async_class.__doc__}
+    return type(async_class.__name__, (_Wrapper,), {**methods, **own, "__module__": __name__})
 
 
-class Host(_Driver):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(handrail.Host(**options))
+@contextlib.contextmanager
+def opened(driver: D) -> Iterator[D]:
+    """Open an async driver of your own for the length of a `with` block, as `async with` would."""
+    if not isinstance(driver, contextlib.AbstractAsyncContextManager):
+        yield driver
+        return
+    _wait_for(driver.__aenter__())
+    try:
+        yield driver
+    except BaseException as error:
+        if not _wait_for(driver.__aexit__(type(error), error, error.__traceback__)):
+            raise
+    else:
+        _wait_for(driver.__aexit__(None, None, None))
 
 
 class Agent(Generic[Output]):
-    """Takes what `handrail.Agent` takes. A `check` is given the sync driver."""
+    """`handrail.Agent` without `await`. It takes a driver from this module, or an async one of your own."""
 
-    def __init__(
-        self,
-        driver: _Driver | Driver,
-        *,
-        output_type: type[Output] | None = None,
-        check: Callable[[Any], bool] | None = None,
-        **options: Any,
-    ) -> None:
+    def __init__(self, driver: Any, *, check: Callable[[Any], Any] | None = None, **arguments: Any) -> None:
         checking = (lambda _: check(driver)) if check else None
-        self._agent = handrail.Agent(_unwrapped(driver), output_type=output_type, check=checking, **options)
+        self._agent: handrail.Agent[Output] = handrail.Agent(_unwrap(driver), check=checking, **arguments)
+        self.options = self._agent.options
 
     def run(self, task: str, variables: Mapping[str, object] | None = None) -> Result[Output]:
         return _wait_for(self._agent.run(task, variables))
@@ -121,5 +146,34 @@ class Agent(Generic[Output]):
 
 
 def replay(script: str | Path, *, driver: Any = None, **arguments: Any) -> "handrail.BatchResult":
-    """As `handrail.replay`."""
-    return _wait_for(handrail.replay(script, driver=_unwrapped(driver), **arguments))
+    """`handrail.replay` without `await`. Its `driver` may also come from this module."""
+    return _wait_for(handrail.replay(script, driver=_async_driver_argument(driver), **arguments))
+
+
+def _async_driver_argument(driver: Any) -> Any:
+    if isinstance(driver, type) and issubclass(driver, _Wrapper):
+        # A replay gives the script's options only to a subclass of an async driver, so one stands in for this class.
+        members = {
+            "__new__": lambda _, **options: _unwrap(driver(**options)),
+            "__signature__": inspect.signature(driver),
+        }
+        return type(driver.__name__, (driver._async_class,), members)
+    if inspect.isroutine(driver) or isinstance(driver, partial):
+        return wraps(driver)(lambda: _unwrap(driver()))
+    return _unwrap(driver)
+
+
+def __getattr__(name: str) -> Any:
+    """Make the sync form of a name on first use, so that only the drivers in use are imported."""
+    if name not in (*__all__, "__version__"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = getattr(handrail, name)
+    if inspect.iscoroutinefunction(value):
+        value = _blocking(value)
+    elif hasattr(value, "__aenter__"):
+        value = _wrapper_class(value)
+    return globals().setdefault(name, value)
+
+
+def __dir__() -> list[str]:
+    return __all__

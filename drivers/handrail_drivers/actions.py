@@ -1,8 +1,9 @@
 """The nine actions. Positions are pixels of the frame, and scroll amounts are pixels too."""
 
+from functools import cache
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from handrail_drivers.keys import parse_keys
 from handrail_drivers.notes import quote
@@ -80,6 +81,32 @@ class Screenshot(Value):
 Action = Annotated[
     Click | DoubleClick | Move | Scroll | Drag | KeyPress | Type | Wait | Screenshot, Field(discriminator="type")
 ]
+
+
+class UnknownAction(Value):
+    """What a model asked for that is not a valid action. Its batch stops there, and the model is told the reason."""
+
+    reason: str
+
+
+@cache
+def _adapter() -> TypeAdapter[Action]:
+    return TypeAdapter(Action)
+
+
+def read_action(action: object) -> Action | UnknownAction:
+    """Return the action that JSON data such as `{"type": "click", "x": 1, "y": 2}` describes, or why it is none."""
+    if isinstance(action, UnknownAction):
+        return action
+    try:
+        return _adapter().validate_python(action)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if len(problem["loc"]) < 2:
+            kind = action.get("type") if isinstance(action, dict) else action
+            return UnknownAction(reason=f"{quote(str(kind), 60)} is not an action.")
+        kind, name = problem["loc"][:2]
+        return UnknownAction(reason=f"The {name} of this {kind} action is wrong: {problem['msg']}.")
 
 
 def points(action: Action) -> tuple[Point, ...]:

@@ -1,12 +1,10 @@
 """Typed views of output items. They are for reading: what goes back to the API is the JSON that came."""
 
-from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from handrail_drivers.actions import Action
-from handrail_drivers.notes import quote
+from handrail_drivers.actions import Action, UnknownAction, read_action
 
 Json = dict[str, Any]
 NullIsEmpty = BeforeValidator(lambda value: value or ())
@@ -22,12 +20,6 @@ class SafetyCheck(Wire):
     id: str
     code: str | None = None
     message: str | None = None
-
-
-class UnknownAction(Wire):
-    """An action of a type that we do not know, or one whose fields are wrong."""
-
-    reason: str
 
 
 class Item(Wire):
@@ -117,20 +109,3 @@ _ITEMS: dict[str, type[Item]] = {
 
 def read_item(item: Json) -> Item:
     return _ITEMS.get(str(item.get("type")), Item).model_validate(item)
-
-
-@cache
-def _actions() -> TypeAdapter[Action]:
-    return TypeAdapter(Action)
-
-
-def read_action(action: Any) -> Action | UnknownAction:
-    try:
-        return _actions().validate_python(action)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        if len(problem["loc"]) < 2:
-            kind = action.get("type") if isinstance(action, dict) else action
-            return UnknownAction(reason=f"{quote(str(kind), 60)} is not an action.")
-        kind, name = problem["loc"][:2]
-        return UnknownAction(reason=f"The {name} of this {kind} action is wrong: {problem['msg']}.")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import handrail
 from handrail.cli import agents, probe, rpa, runs, servers
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -11,9 +12,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"handrail {version('handrail')}")
+        print(f"handrail {handrail.__version__}")
         raise typer.Exit
 
 

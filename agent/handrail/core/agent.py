@@ -1,4 +1,4 @@
-"""`Agent`: checks the options, and begins or resumes one run at a time."""
+"""`Agent`: checks the options, and starts or resumes one run at a time."""
 
 import asyncio
 import contextlib
@@ -9,76 +9,113 @@ from typing import TYPE_CHECKING, Any, Generic
 from pydantic import PydanticUserError, TypeAdapter
 
 from handrail import events
-from handrail.core.setup import Setup, check_driver
+from handrail.core.setup import AgentSetup, check_driver
 from handrail.core.task import Task
 from handrail.core.tools import by_name
-from handrail.options import AgentOptions, Approve
+from handrail.models.protocol import Model
+from handrail.options import AgentOptions, Approve, ModelOptions
 from handrail.runs.journal import Journal, Listener
 from handrail.runs.result import Output, Result
 from handrail.runs.resume import ResumeState
 from handrail.runs.store import find_run
-from handrail.safety.final_check import Outcome, OutcomeCheck
+from handrail.safety.answers import Approver
+from handrail.safety.final_check import FinalCheck, OutcomeCheck
 from handrail.safety.secrets import Secrets
 from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import UsageError
 
 if TYPE_CHECKING:
     from handrail.core.run import Run
-    from handrail.safety.approval import Approver
 
 
 class Agent(Generic[Output]):
-    """Carries out tasks on a driver. Wrong use raises `UsageError`; every other ending is a `Result`."""
+    """Carries out tasks: shows a driver's screen to a model, gets approval for its actions, and runs them.
+
+    Args:
+        driver: A `Browser`, a `Desktop`, a `Host` or your own `Driver`. It must be open by the time a task runs.
+        approve: `"ask"`, `"routine"`, `"all"`, or a function that answers each `Question`.
+        model: The name of a model on the Responses API, or your own `Model`, which needs no API key.
+        tools: Typed functions, sync or async, that the model may call.
+        output_type: A pydantic model that the final answer must match. It becomes `Result.output`.
+        check: Called with the driver once the model says that it is done. A false result makes the run `failed`.
+        on_event: Called with each event of a run.
+        **options: The options in docs/reference.md, such as `max_steps`.
+
+    Raises:
+        UsageError: An argument is wrong, the API key is missing, or the driver cannot honour an option.
+    """
 
     def __init__(
         self,
         driver: Driver,
         *,
-        approve: "Approve | Approver | None" = None,
+        approve: Approve | Approver | None = None,
+        model: str | Model | None = None,
         tools: Iterable[Callable[..., Any]] = (),
         output_type: type[Output] | None = None,
         check: OutcomeCheck | None = None,
         on_event: Listener | None = None,
         **options: Any,
     ) -> None:
-        """`options` are the fields of `AgentOptions`. The driver need not have started yet."""
         approver = approve if callable(approve) else None
         if approve is not None and not approver:
             options["approve"] = approve
-        self.options = AgentOptions.read(**options)
+        own_model = None if isinstance(model, str) else model
+        if own_model is not None:
+            _check_model(own_model, options)
+        if model is not None:
+            options["model"] = model if isinstance(model, str) else type(model).__name__
+        self.options: AgentOptions = AgentOptions.read(**options)
         secrets = Secrets(self.options)
         check_driver(driver, self.options, secrets)
         self._listeners = [on_event] if on_event else []
         self._busy = False
-        python_only = {"output_type": output_type, "check": check, "tools": tools}
-        self._setup = Setup(
+        python_only = {"output_type": output_type, "check": check, "tools": tools, "model": own_model is not None}
+        self._setup = AgentSetup(
             driver=driver,
             options=self.options,
-            key=self.options.key(),
+            model=own_model,
+            key=self.options.key() if own_model is None else "",
             secrets=secrets,
             approver=approver,
             tools=by_name(tools),
             output=_adapter(output_type),
-            outcome=Outcome(driver, self.options, check),
+            final_check=FinalCheck(driver, self.options, check),
             python_only=tuple(name for name, given in python_only.items() if given),
         )
 
     async def run(self, task: str, variables: Mapping[str, object] | None = None) -> Result[Output]:
-        """`variables` fill `{{NAME}}` in the task, and become the variables of a script compiled from the run."""
+        """Carry out a task, and return how the run ended. A run that fails is a `Result` too, not an exception.
+
+        Args:
+            task: What to do, in plain words.
+            variables: The values of `{{NAME}}` in the task. A script compiled from the run has these variables.
+
+        Raises:
+            UsageError: The task is empty or names a variable with no value, or this agent is already running.
+        """
         return await self._begin(self._task(task, variables))
 
     async def resume(self, run: str | Path, reply: str = "") -> Result[Output]:
-        """Carry on a stopped run, under this agent's options. `reply` answers the model's question, or guides it."""
-        with self._alone(), Journal(find_run(run, self.options.runs_dir)) as journal:
+        """Continue a stopped run under this agent's options, and return how it ended.
+
+        Args:
+            run: The run's id or its folder.
+            reply: The answer to the model's question, or guidance for it.
+
+        Raises:
+            UsageError: The run is missing, live or completed, or it had a guard that this agent lacks.
+        """
+        with self._exclusive(), Journal(find_run(run, self.options.runs_dir)) as journal:
             past = ResumeState.read(journal.folder, reply)
             self._setup.check_guards(past.started)
             task = Task(past.started.task, past.started.template, past.started.variables)
-            return await self._new_run(journal, task).carry_on(past, reply)
+            return await self._new_run(journal, task).resume(past, reply)
 
     async def stream(
         self, task: str, variables: Mapping[str, object] | None = None
     ) -> AsyncGenerator[events.Event, None]:
-        """Yield the run's events; the last is `Finished`. Closing the stream early interrupts the run."""
+        """Carry out a task as `run` does, and yield its events up to `Finished`. Closing early interrupts the run."""
         queue: asyncio.Queue[events.Event | None] = asyncio.Queue()
         running = asyncio.create_task(self._begin(self._task(task, variables), queue.put_nowait))
         running.add_done_callback(lambda _: queue.put_nowait(None))
@@ -96,8 +133,8 @@ class Agent(Generic[Output]):
         return Task.read(task, variables or {}, self._setup.secrets)
 
     async def _begin(self, task: Task, *listeners: Listener) -> Result[Output]:
-        with self._alone(), Journal.create(self.options.runs_dir) as journal:
-            return await self._new_run(journal, task, *listeners).begin()
+        with self._exclusive(), Journal.create(self.options.runs_dir) as journal:
+            return await self._new_run(journal, task, *listeners).start()
 
     def _new_run(self, journal: Journal, task: Task, *listeners: Listener) -> "Run":
         from handrail.core.run import Run  # late, so that the command line can load it while its screen starts
@@ -106,7 +143,7 @@ class Agent(Generic[Output]):
         return Run(self._setup, journal, task)
 
     @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _exclusive(self) -> Iterator[None]:
         if self._busy:
             raise UsageError("This agent is already running. Runs at the same time each need a driver and an agent.")
         self._busy = True
@@ -114,6 +151,14 @@ class Agent(Generic[Output]):
             yield
         finally:
             self._busy = False
+
+
+def _check_model(model: object, options: Mapping[str, Any]) -> None:
+    if isinstance(model, type) or not callable(getattr(model, "decide", None)):
+        raise UsageError("The model must be a name, or an object with a decide() method. See `Model`.")
+    for name in options:
+        if name in ModelOptions.model_fields and name not in ("instructions", "price"):
+            raise UsageError(f"The option {name} is for the Responses API, so your own model would ignore it. Drop it.")
 
 
 def _adapter(output_type: type[Output] | None) -> TypeAdapter[Output] | None:

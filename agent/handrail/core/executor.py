@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from handrail import events
-from handrail.api.items import UnknownAction
 from handrail.core.screen import Screen
 from handrail.runs.journal import Journal
 from handrail.runs.result import Stop
 from handrail.safety.confirm import Gate
 from handrail.safety.secrets import Secret
-from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait, validate
+from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, UnknownAction, Wait, validate
 from handrail_drivers.keys import key_for
 from handrail_drivers.protocol import Effects
 from handrail_drivers.targets import Target

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
-from handrail.core.calls import Calls, Outputs, only_looks, typed_text, watches_screen
-from handrail.core.ending import Ending
+from handrail.core.calls import CallResults, CallRunner, only_looks, typed_text, uses_screen
+from handrail.core.decider import Decider
+from handrail.core.final_answer import AnswerReader
 from handrail.core.screen import Screen
-from handrail.models.responses.conversation import Conversation, Turn
-from handrail.models.responses.model import Model
-from handrail.runs.login import Login
-from handrail.safety.approval import Redirected
+from handrail.models.protocol import ModelRequest, Turn
+from handrail.runs.login import LoginStore
+from handrail.safety.approval import DeclinedWithNote
 from handrail.safety.stuck import StuckDetector
 from handrail_drivers.protocol import Observation
 
@@ -19,56 +19,55 @@ from handrail_drivers.protocol import Observation
 @dataclass(frozen=True)
 class Loop:
     screen: Screen
-    conversation: Conversation
-    model: Model
-    calls: Calls
-    ending: Ending
-    progress: StuckDetector
-    login: Login
+    decider: Decider
+    calls: CallRunner
+    answers: AnswerReader
+    stuck: StuckDetector
+    login: LoginStore
 
     async def run(self, notes: Sequence[str] = ()) -> NoReturn:
         seen = await self._observe()
-        self.conversation.open(seen, notes)
-        await self.progress.judge(seen.frame)
+        request = self.decider.first_request(seen, notes)
+        await self.stuck.check_step(seen.frame)
         while True:
-            turn = await self._decide()
+            turn = await self._decide(request)
             if not turn.calls:
-                correction = self.ending.read(turn)
-                self.conversation.record(turn, {}, await self._observe(), [correction])
+                correction = self.answers.finish_or_correct(turn.answer)
+                request = self.decider.next_request(await self._observe(), [correction])
                 continue
-            self.ending.went_on()
+            self.answers.reset_corrections()
             try:
-                screen_holds = await self.calls.approve(turn)
-                outputs = await self.calls.act(turn, screen_holds=screen_holds)
-            except Redirected:
-                self.conversation.restart("a call was declined with a note", await self._observe())
+                screen_unchanged = await self.calls.approve(turn)
+                results = await self.calls.act(turn, screen_unchanged=screen_unchanged)
+            except DeclinedWithNote:
+                request = self.decider.restart("a call was declined with a note", await self._observe())
                 continue
             seen = await self._observe()
-            await self.login.save_after(outputs.effects)
-            self.conversation.record(turn, outputs.texts, seen, await self._warnings(turn, outputs, seen))
+            await self.login.save_after(results.effects)
+            request = self.decider.next_request(seen, await self._warnings(turn, results, seen), results.tools)
 
     async def _observe(self) -> Observation:
         return self.screen.record(await self.screen.capture())
 
-    async def _decide(self) -> Turn:
-        """The screen is idle while the model thinks, so studying it then costs no time."""
-        studying = asyncio.create_task(self._study())
+    async def _decide(self, request: ModelRequest) -> Turn:
+        """Ask the model. The screen is idle meanwhile, so reading it then costs no time."""
+        reading = asyncio.create_task(self._read_idle_screen())
         saving = asyncio.create_task(self.login.save_when_idle())
         try:
-            turn = await self.model.decide()
-            await studying
+            turn = await self.decider.decide(request)
+            await reading
             return turn
         finally:
-            studying.cancel()
+            reading.cancel()
             saving.cancel()
-            await asyncio.gather(studying, saving, return_exceptions=True)
+            await asyncio.gather(reading, saving, return_exceptions=True)
 
-    async def _study(self) -> None:
+    async def _read_idle_screen(self) -> None:
         await self.screen.read_page()
-        await self.progress.review()
+        await self.stuck.find_animations()
 
-    async def _warnings(self, turn: Turn, outputs: Outputs, seen: Observation) -> list[str]:
-        if not watches_screen(turn):
+    async def _warnings(self, turn: Turn, results: CallResults, seen: Observation) -> list[str]:
+        if not uses_screen(turn):
             return []
-        saved = typed_text(turn) if outputs.effects.wrote else ""
-        return await self.progress.judge(seen.frame, only_waited=only_looks(turn), saved=saved)
+        saved = typed_text(turn) if results.effects.wrote else ""
+        return await self.stuck.check_step(seen.frame, only_waited=only_looks(turn), saved=saved)

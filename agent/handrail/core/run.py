@@ -2,26 +2,28 @@
 
 import asyncio
 import contextlib
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import orjson
 from pydantic_core import to_jsonable_python
 
 from handrail import events
-from handrail.api.client import Client
-from handrail.api.retries import Retries
-from handrail.core.calls import Calls
-from handrail.core.ending import Ending
+from handrail.core.calls import CallRunner
+from handrail.core.decider import Decider
 from handrail.core.executor import Executor
+from handrail.core.final_answer import AnswerReader
 from handrail.core.lifecycle import record_end, record_start
 from handrail.core.loop import Loop
 from handrail.core.screen import Screen
-from handrail.core.setup import Setup
+from handrail.core.setup import AgentSetup
 from handrail.core.task import Task
-from handrail.models.responses.conversation import Brief, Conversation
-from handrail.models.responses.model import Model
+from handrail.models.digest import Digest
+from handrail.models.protocol import Model, ModelRequest, TokenUsage
+from handrail.models.responses.model import ResponsesModel
 from handrail.runs.journal import Journal
-from handrail.runs.login import Login
+from handrail.runs.login import LoginStore
 from handrail.runs.result import Result, Stop
 from handrail.runs.resume import RESUMED, ResumeState
 from handrail.safety.approval import Approvals
@@ -34,35 +36,27 @@ SAVE_LOGIN_SECONDS = 2
 
 
 class Run:
-    def __init__(self, setup: Setup, journal: Journal, task: Task) -> None:
+    def __init__(self, setup: AgentSetup, journal: Journal, task: Task) -> None:
         self._setup = setup
         self._journal = journal
         self._task = task
         self._cost = 0.0 if setup.options.known_price else None
-        self._login = Login(setup.driver, journal.folder, setup.secrets.redact_data)
+        self._login = LoginStore(setup.driver, journal.folder, setup.secrets.redact_data)
         self._limits = Limits(setup.options, setup.options.known_price)
-        brief = Brief(
-            task=task.text,
-            size=setup.driver.size,
-            functions=tuple(tool.definition for tool in setup.tools.values()),
-            placeholders=tuple(secret.placeholder for secret in setup.secrets.all.values()),
-            output_schema=orjson.dumps(setup.output.json_schema()).decode() if setup.output else "",
-            instructions=setup.secrets.redact(setup.options.instructions),
-        )
-        self._conversation = Conversation(brief, setup.options, journal)
-        journal.listeners[:0] = [self._count_cost, self._limits, self._conversation.digest]
+        self._digest = Digest()
+        journal.listeners[:0] = [self._count_cost, self._limits, self._digest]
 
-    async def begin(self) -> Result[Any]:
-        return await self._finish(None, "")
+    async def start(self) -> Result[Any]:
+        return await self._run_to_end(None, "")
 
-    async def carry_on(self, past: ResumeState, reply: str) -> Result[Any]:
+    async def resume(self, past: ResumeState, reply: str) -> Result[Any]:
         for event in past.history:
             self._count_cost(event)
-            self._conversation.digest(event)
+            self._digest(event)
         self._journal.step = past.history[-1].step
-        return await self._finish(past, reply)
+        return await self._run_to_end(past, reply)
 
-    async def _finish(self, past: ResumeState | None, reply: str) -> Result[Any]:
+    async def _run_to_end(self, past: ResumeState | None, reply: str) -> Result[Any]:
         try:
             self._record_start(resumed=past is not None, reply=reply)
             stop = await self._work(past)
@@ -80,41 +74,60 @@ class Run:
         return await self._end(stop)
 
     async def _work(self, past: ResumeState | None) -> Stop:
-        setup, options = self._setup, self._setup.options
-        retries = Retries(options.retry_waits, self._note_retry)
-        client = Client(
-            options.base_url, setup.key, provider=options.profile, timeout=options.request_timeout, retries=retries
-        )
-        loop = self._wire(client)
+        setup = self._setup
+        screen = Screen(setup.driver, self._journal, setup.secrets)
         try:
-            async with client:
+            async with self._open_model() as model:
                 if past:
                     await self._login.restore(past.location)
-                await loop.run([RESUMED] if past else [])
+                await self._build_loop(screen, model).run([RESUMED] if past else [])
         except Stop as stop:
-            if not loop.screen.is_journalled:
-                loop.screen.record(await loop.screen.capture())
-            if stop.status == "completed" and (failure := await setup.outcome.failure()):
+            if not screen.is_journalled:
+                screen.record(await screen.capture())
+            if stop.status == "completed" and (failure := await setup.final_check.failure()):
                 return Stop(
                     "failed", f"The model said that it was done, but {failure.rstrip('.')}. It said: {stop.text}"
                 )
             return stop
 
-    def _wire(self, client: Client) -> Loop:
+    def _open_model(self) -> contextlib.AbstractAsyncContextManager[Model]:
+        if self._setup.model is not None:
+            return contextlib.nullcontext(self._setup.model)
+        return ResponsesModel(
+            self._setup.options,
+            self._setup.key,
+            journal=self._journal,
+            digest=self._digest,
+            check_limits=self._limits.check_before_request,
+            record_usage=self._record_usage,
+            on_retry=self._record_retry,
+        )
+
+    def _build_loop(self, screen: Screen, model: Model) -> Loop:
         setup, options, journal, limits = self._setup, self._setup.options, self._journal, self._limits
-        screen = Screen(setup.driver, journal, setup.secrets)
         approvals = Approvals(options, setup.approver, screen, journal, limits)
         gate = Gate(options.confirm, approvals.require, setup.secrets.reveal) if options.confirm else None
         executor = Executor(screen, journal, gate, limits.check_time)
-        return Loop(
-            screen=screen,
-            conversation=self._conversation,
-            model=Model(client, self._conversation, options, journal, limits, setup.secrets.redact),
-            calls=Calls(setup.tools, approvals, executor, screen, journal, limits),
-            ending=Ending(setup.output),
-            progress=StuckDetector(screen),
-            login=self._login,
+        base_request = partial(
+            ModelRequest,
+            self._task.text,
+            size=setup.driver.size,
+            tools=tuple(tool.spec for tool in setup.tools.values()),
+            secrets=tuple(secret.placeholder for secret in setup.secrets.all.values()),
+            output_schema=orjson.dumps(setup.output.json_schema()).decode() if setup.output else "",
+            instructions=setup.secrets.redact(options.instructions),
         )
+        decider = Decider(
+            model,
+            base_request,
+            digest=self._digest,
+            journal=journal,
+            limits=limits,
+            redact=setup.secrets.redact,
+            record_usage=self._record_usage,
+        )
+        calls = CallRunner(setup.tools, approvals, executor, screen, journal, limits)
+        return Loop(screen, decider, calls, AnswerReader(setup.output), StuckDetector(screen), self._login)
 
     def _record_start(self, *, resumed: bool, reply: str) -> None:
         setup, redact = self._setup, self._setup.secrets.redact_data
@@ -143,11 +156,16 @@ class Run:
                 await asyncio.wait_for(self._login.save(), SAVE_LOGIN_SECONDS)
         return Result(stop.status, text, stop.output, journal.step, cost, journal.folder.name, journal.folder)
 
-    def _note_retry(self, error: ApiError, seconds: float) -> None:
+    def _record_usage(self, usage: TokenUsage) -> None:
+        price = self._setup.options.known_price
+        cost = price.of(usage.input_tokens, usage.cached_tokens, usage.output_tokens) if price else None
+        self._journal.record(events.Spent(**asdict(usage), cost_usd=cost))
+
+    def _record_retry(self, error: ApiError, seconds: float) -> None:
         self._journal.record(events.Retrying(reason=self._redact(str(error), key_too=True), seconds=seconds))
 
     def _redact(self, text: str, *, key_too: bool) -> str:
-        """Servers echo a refused key in their errors. A stand-in such as `test` is left, as it may be a word."""
+        """Remove secrets and, with `key_too`, the API key, which servers echo. A short key may be a word, and stays."""
         key = self._setup.key
         return self._setup.secrets.redact(text.replace(key, "[the key]") if key_too and len(key) >= 8 else text)
 

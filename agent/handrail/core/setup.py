@@ -2,34 +2,35 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from handrail.core.drivers import require_driver
 from handrail.core.tools import Tool
 from handrail.events import Started
+from handrail.models.protocol import Model
 from handrail.options import AgentOptions
-from handrail.safety.final_check import Outcome
+from handrail.safety.answers import Approver
+from handrail.safety.final_check import FinalCheck
 from handrail.safety.secrets import Secrets
 from handrail_drivers.protocol import Driver, GuardsSecrets, RestrictsHosts
 from handrail_sandbox.environment import withhold_folder
 from handrail_sandbox.errors import UsageError
 
-if TYPE_CHECKING:
-    from handrail.safety.approval import Approver
-
 
 @dataclass(frozen=True)
-class Setup:
+class AgentSetup:
     driver: Driver
     options: AgentOptions
+    model: Model | None
+    """The user's own model, or None for the Responses API."""
     key: str
     secrets: Secrets
-    approver: "Approver | None"
+    approver: Approver | None
     tools: Mapping[str, Tool[..., Any]]
     output: TypeAdapter[Any] | None
-    outcome: Outcome
+    final_check: FinalCheck
     python_only: tuple[str, ...]
 
     def check_guards(self, earlier: Started) -> None:

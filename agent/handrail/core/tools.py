@@ -8,8 +8,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints, overload
 from pydantic import ConfigDict, PydanticUserError, ValidationError, create_model
 from pydantic_core import to_json
 
-from handrail.api.items import Json
-from handrail.models.responses.dialects import FUNCTION_NAME
+from handrail.models.protocol import SCREEN_TOOL, ToolSpec
 from handrail.safety.callbacks import call_back
 from handrail_sandbox.errors import UsageError
 
@@ -24,7 +23,7 @@ class Tool(Generic[P, R]):
         self.name: str = getattr(function, "__name__", "")
         self.read_only = read_only
         self._function = function
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", self.name) or self.name == FUNCTION_NAME:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", self.name) or self.name == SCREEN_TOOL:
             raise UsageError(f"{function!r} cannot be a tool. Use a function with a plain name, other than `computer`.")
         try:
             self._arguments = create_model(self.name, __config__=ConfigDict(extra="forbid"), **self._fields())
@@ -32,19 +31,13 @@ class Tool(Generic[P, R]):
         except (PydanticUserError, NameError) as error:
             reason = str(error).partition("\n")[0]
             raise UsageError(f"Tool {self.name} has a parameter that cannot be sent as JSON: {reason}") from None
-        self.definition: Json = {
-            "type": "function",
-            "name": self.name,
-            "description": inspect.getdoc(function) or "",
-            "parameters": schema,
-            "strict": False,  # strict mode takes only a subset of schemas; `call` validates instead
-        }
+        self.spec = ToolSpec(self.name, inspect.getdoc(function) or "", schema)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self._function(*args, **kwargs)
 
     async def call(self, arguments: str) -> str:
-        """The text for the model. A failure is text too, so that the model can put it right."""
+        """Call it with JSON arguments and return text for the model. A failure is text too, so it can retry."""
         try:
             values = dict(self._arguments.model_validate_json(arguments or "{}"))
         except ValidationError as error:
@@ -73,7 +66,14 @@ def tool(function: Callable[P, R], /) -> Tool[P, R]: ...
 @overload
 def tool(*, read_only: bool) -> Callable[[Callable[P, R]], Tool[P, R]]: ...
 def tool(function: Callable[..., Any] | None = None, /, *, read_only: bool = False) -> Any:
-    """Mark a function as a tool. Calling it needs approval unless it is `read_only`."""
+    """Mark a typed function, sync or async, as a tool for `Agent(tools=...)`.
+
+    Args:
+        read_only: Let the model call it without approval.
+
+    Raises:
+        UsageError: Its name is not a plain one, or a parameter has no type that JSON can carry.
+    """
     return Tool(function) if function else lambda function: Tool(function, read_only=read_only)
 
 

@@ -15,7 +15,7 @@ from handrail_sandbox.errors import ActionError, DriverError
 IDLE_SECONDS = 0.1
 
 
-class Login:
+class LoginStore:
     def __init__(self, driver: Driver, run_dir: Path, redact: Callable[[Any], Any]) -> None:
         self._driver = driver if isinstance(driver, KeepsLogin) else None
         self._path = run_dir / "login.json"

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pwd
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,6 +49,10 @@ class Answer(Value):
     by: str = Field(default_factory=current_user)
     routine_too: bool = False
     """Also approve routine checks for the rest of this run."""
+
+
+Approver = Callable[[Question], bool | Answer | Awaitable[bool | Answer]]
+"""A function, sync or async, that answers each `Question`."""
 
 
 class Mailbox:

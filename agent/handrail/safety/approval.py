@@ -2,18 +2,19 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Sequence
 from typing import Literal
 
 from handrail import events
-from handrail.core.screen import Screen
 from handrail.options import ApprovalOptions
 from handrail.runs.journal import Journal
 from handrail.runs.result import Stop
 from handrail.safety.answers import Answer, Mailbox, Question
+from handrail.safety.answers import Approver as Approver
 from handrail.safety.callbacks import call_back
 from handrail.safety.limits import Limits
 from handrail.safety.prompt import ask_terminal, has_terminal
+from handrail.safety.readable_screen import ReadableScreen
 from handrail.safety.snapshot import ApprovalSnapshot
 from handrail_drivers.actions import Action
 from handrail_drivers.notes import QUOTE_LIMIT
@@ -21,16 +22,19 @@ from handrail_drivers.notes import QUOTE_LIMIT
 ROUTINE = events.Check(code="computer_action_requires_confirmation", message="Review this before it runs.")
 CONFIRM_CODE = "handrail_confirm"
 
-Approver = Callable[[Question], bool | Answer | Awaitable[bool | Answer]]
 
-
-class Redirected(Exception):
+class DeclinedWithNote(Exception):
     """A call was declined with a note. It is never answered: the run goes on in a new conversation."""
 
 
 class Approvals:
     def __init__(
-        self, options: ApprovalOptions, approver: Approver | None, screen: Screen, journal: Journal, limits: Limits
+        self,
+        options: ApprovalOptions,
+        approver: Approver | None,
+        screen: ReadableScreen,
+        journal: Journal,
+        limits: Limits,
     ) -> None:
         self._standing = "ask" if approver else options.approve
         self._wait = options.wait_approval
@@ -45,13 +49,13 @@ class Approvals:
         """As `obtain`. False means that approval was given, but for a screen that has changed since."""
         return await self.still_hold([await self.obtain(checks, actions, call)])
 
-    async def still_hold(self, sightings: Sequence[ApprovalSnapshot | None]) -> bool:
-        return all([await seen.still_holds(self._screen) for seen in sightings if seen and seen.actions])
+    async def still_hold(self, snapshots: Sequence[ApprovalSnapshot | None]) -> bool:
+        return all([await seen.still_holds(self._screen) for seen in snapshots if seen and seen.actions])
 
     async def obtain(
         self, checks: Sequence[events.Check], actions: Sequence[Action] = (), call: str = ""
     ) -> ApprovalSnapshot | None:
-        """Get approval for `actions`, or for the function `call`. Raises `Stop` or `Redirected` without it.
+        """Get approval for `actions`, or for the function `call`. Raises `Stop` or `DeclinedWithNote` without it.
 
         Returns what was shown to whoever approved, or None under a standing order.
         """
@@ -61,20 +65,20 @@ class Approvals:
                 events.ApprovalAnswered(answer="approved", by=f"--approve {self._standing}", codes=codes)
             )
             return None
-        sighting = await ApprovalSnapshot.take(self._screen, actions)
+        snapshot = await ApprovalSnapshot.take(self._screen, actions)
         shown = map(self._screen.secrets.redact_value, actions)
-        words = (call,) if call else tuple(map(events.in_full, shown, sighting.targets))
-        frame = self._journal.save_frame(await asyncio.to_thread(sighting.marked))
+        words = (call,) if call else tuple(map(events.in_full, shown, snapshot.targets))
+        frame = self._journal.save_frame(await asyncio.to_thread(snapshot.marked))
         asked = events.ApprovalAsked(
             id=secrets.token_hex(6), checks=tuple(checks), actions=words, commentary=self.commentary, frame=frame
         )
         self._journal.record(asked)
         question = Question(
-            asked.checks, sighting.actions, words, self.commentary, sighting.location, self._journal.folder / frame
+            asked.checks, snapshot.actions, words, self.commentary, snapshot.location, self._journal.folder / frame
         )
         mailbox = Mailbox(self._journal.folder, asked.id)
-        self._heed(asked, mailbox.post(await self._first_answer(question, mailbox)))
-        return sighting
+        self._apply_answer(asked, mailbox.post(await self._first_answer(question, mailbox)))
+        return snapshot
 
     def _is_standing(self, code: str) -> bool:
         if code == CONFIRM_CODE:
@@ -109,7 +113,7 @@ class Approvals:
             return Answer(approved=False, by=f"{name}, which raised {error!r}")
         return answer if isinstance(answer, Answer) else Answer(approved=answer is True, by=name)
 
-    def _heed(self, asked: events.ApprovalAsked, answer: Answer | None) -> None:
+    def _apply_answer(self, asked: events.ApprovalAsked, answer: Answer | None) -> None:
         verdict: Literal["approved", "declined", "unanswered"]
         verdict = "unanswered" if answer is None else "approved" if answer.approved else "declined"
         by, note = map(self._screen.secrets.redact, (answer.by, answer.note) if answer else ("", ""))
@@ -124,6 +128,6 @@ class Approvals:
                 f"Resume the run on a terminal, or with --wait-approval SECONDS{mode}.",
             )
         if not answer.approved:
-            raise Redirected if note else Stop("declined", f"Declined by {by}, so this did not run: {what}.")
+            raise DeclinedWithNote if note else Stop("declined", f"Declined by {by}, so this did not run: {what}.")
         if answer.routine_too and self._standing == "ask":
             self._standing = "routine"

@@ -23,7 +23,7 @@ OutcomeCheck = Callable[[Any], bool | Awaitable[bool]]
 CHECK_SECONDS = 300
 
 
-class Outcome:
+class FinalCheck:
     def __init__(self, driver: Driver, options: CheckOptions, check: OutcomeCheck | None) -> None:
         if options.expect and not isinstance(driver, ReadsText):
             raise UsageError("--expect needs a browser: a desktop's text cannot be read. Use --check-command instead.")

@@ -8,8 +8,8 @@ from typing import Self
 
 from PIL import ImageDraw, ImageFont
 
-from handrail.core.screen import Screen
 from handrail.safety import pixels
+from handrail.safety.readable_screen import ReadableScreen
 from handrail_drivers.actions import Action, points
 from handrail_drivers.protocol import Frame
 from handrail_drivers.targets import Target
@@ -27,14 +27,14 @@ class ApprovalSnapshot:
     targets: tuple[Target | None, ...]
 
     @classmethod
-    async def take(cls, screen: Screen, actions: Sequence[Action]) -> Self:
+    async def take(cls, screen: ReadableScreen, actions: Sequence[Action]) -> Self:
         return cls(await screen.capture(reuse=True), screen.location, tuple(actions), await _targets(screen, actions))
 
-    async def still_holds(self, screen: Screen) -> bool:
+    async def still_holds(self, screen: ReadableScreen) -> bool:
         # The targets come last: judging the pixels can take a second, and the action follows at once.
         return await self._looks_the_same(screen) and await _targets(screen, self.actions) == self.targets
 
-    async def _looks_the_same(self, screen: Screen) -> bool:
+    async def _looks_the_same(self, screen: ReadableScreen) -> bool:
         now = await screen.capture()
         if screen.location != self.location:
             return False
@@ -69,7 +69,7 @@ class ApprovalSnapshot:
         return {row for y in heights for row in range((y - REACH) // pixels.CELL, (y + REACH) // pixels.CELL + 1)}
 
 
-async def _targets(screen: Screen, actions: Sequence[Action]) -> tuple[Target | None, ...]:
+async def _targets(screen: ReadableScreen, actions: Sequence[Action]) -> tuple[Target | None, ...]:
     """Keys go where earlier actions leave the focus, so only those at the start of a batch have a target yet."""
     found = [await screen.describe(act) if index == 0 or points(act) else None for index, act in enumerate(actions)]
     # An identity holds the text of its whole row, clocks included. The pixels are the better judge of that.

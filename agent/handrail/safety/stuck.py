@@ -4,9 +4,9 @@ import asyncio
 import time
 from collections import deque
 
-from handrail.core.screen import Screen
 from handrail.runs.result import Stop
 from handrail.safety import pixels
+from handrail.safety.readable_screen import ReadableScreen
 from handrail_drivers.protocol import Frame
 
 WARN_AFTER = 4
@@ -20,7 +20,7 @@ WARNING = (
 
 
 class StuckDetector:
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: ReadableScreen) -> None:
         self._screen = screen
         self._frames: deque[Frame] = deque(maxlen=MEMORY)
         self._prints: deque[tuple[bytes, str]] = deque(maxlen=MEMORY)
@@ -38,7 +38,7 @@ class StuckDetector:
         self._broke_idleness = False
         self._warned = False
 
-    async def judge(self, frame: Frame, *, only_waited: bool = False, saved: str = "") -> list[str]:
+    async def check_step(self, frame: Frame, *, only_waited: bool = False, saved: str = "") -> list[str]:
         """Take the frame after a step. Returns the warning when it is due, and raises `Stop` when it did not help.
 
         `saved` is what the step typed and sent: a form can look the same after each of many different records.
@@ -61,7 +61,7 @@ class StuckDetector:
             raise Stop("stuck", f"The screen showed no progress for {self._idle} steps. See the report for where.")
         return []
 
-    async def review(self) -> None:
+    async def find_animations(self) -> None:
         """A clock or a spinner makes frames look new. Look for one now and then, while the model is thinking."""
         if self._broke_idleness:
             self._idle_lately.clear()

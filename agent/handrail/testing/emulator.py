@@ -10,7 +10,7 @@ from handrail.testing.faults import Fault, Refusal, refusal
 from handrail.testing.loopback import Exchange, Loopback
 from handrail.testing.output import stream_events
 from handrail.testing.rules import Behaviour
-from handrail.testing.script import Script
+from handrail.testing.script import EmulatorScript
 from handrail.testing.service import Service
 
 _FAILURE = {"code": "server_error", "message": "The model produced malformed output"}
@@ -28,7 +28,7 @@ class Emulator(Service):
 
     key = "emulator-key"
 
-    def __init__(self, script: Script, *, retry_after: float = 0.05, **behaviour: Any) -> None:
+    def __init__(self, script: EmulatorScript, *, retry_after: float = 0.05, **behaviour: Any) -> None:
         super().__init__(script, Behaviour(**behaviour))
         self._retry_after = retry_after
 

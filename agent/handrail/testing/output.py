@@ -7,10 +7,11 @@ from itertools import count
 import orjson
 
 from handrail.api.items import Json
-from handrail.models.responses.dialects import FUNCTION_NAME, LARGEST_NOTCH, NOTCH_PIXELS, on_grid
+from handrail.models.protocol import SCREEN_TOOL
+from handrail.models.responses.dialects import LARGEST_NOTCH, NOTCH_PIXELS, on_grid
 from handrail.safety.approval import ROUTINE
 from handrail.testing.rules import has_native_tool
-from handrail.testing.script import Act, Call, Part, Raw, Refuse, Say, Turn
+from handrail.testing.script import Act, Call, Raw, Refuse, Say, ScriptedTurn, TurnPart
 from handrail_drivers.actions import Action, Scroll
 from handrail_drivers.values import Size
 
@@ -24,7 +25,7 @@ def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(12)}"
 
 
-def output_items(turn: Turn, body: Json, size: Size | None, provider: str) -> list[Json]:
+def output_items(turn: ScriptedTurn, body: Json, size: Size | None, provider: str) -> list[Json]:
     reasoning = _item("reasoning", "rs", summary=[])
     if "reasoning.encrypted_content" in (body.get("include") or []):
         reasoning["encrypted_content"] = secrets.token_urlsafe(400)
@@ -32,7 +33,7 @@ def output_items(turn: Turn, body: Json, size: Size | None, provider: str) -> li
     return [reasoning, *(item for part in parts for item in _items(part, body, size, provider))]
 
 
-def _items(part: Part, body: Json, size: Size | None, provider: str) -> Iterator[Json]:
+def _items(part: TurnPart, body: Json, size: Size | None, provider: str) -> Iterator[Json]:
     match part:
         case Raw():
             yield dict(part.item)
@@ -49,7 +50,7 @@ def _items(part: Part, body: Json, size: Size | None, provider: str) -> Iterator
                 yield _computer_call(part, provider)
             else:
                 grid = [a if isinstance(a, dict) or not size else on_grid(a, size) for a in part.actions]
-                yield _function_call(FUNCTION_NAME, {"actions": [_on_wire(action, notches=True) for action in grid]})
+                yield _function_call(SCREEN_TOOL, {"actions": [_on_wire(action, notches=True) for action in grid]})
 
 
 def _computer_call(act: Act, provider: str) -> Json:

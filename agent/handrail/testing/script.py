@@ -9,7 +9,11 @@ from handrail.api.items import Json
 from handrail_drivers.actions import Action
 
 
-class Act:
+class TurnPart:
+    """The base of what a scripted turn holds, so that a list of mixed parts has one type."""
+
+
+class Act(TurnPart):
     """A batch of actions, in pixels. It goes out in whichever tool dialect the request offers.
 
     A dict goes out as it is. `checks` are the codes of the safety checks, if not the usual routine one.
@@ -21,7 +25,7 @@ class Act:
         self.checks = checks
 
 
-class Call:
+class Call(TurnPart):
     """A call to one of the user's functions."""
 
     def __init__(self, name: str, /, **arguments: Any) -> None:
@@ -30,7 +34,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Say:
+class Say(TurnPart):
     """The final message. `leaked` wraps it in tool markup, as the model sometimes does."""
 
     text: str
@@ -38,12 +42,14 @@ class Say:
 
 
 @dataclass(frozen=True)
-class Refuse:
+class Refuse(TurnPart):
+    """A refusal of the task, which ends the run as `blocked`."""
+
     text: str
 
 
 @dataclass(frozen=True)
-class Raw:
+class Raw(TurnPart):
     """Any output item, as it is."""
 
     item: Json
@@ -97,9 +103,8 @@ class Request:
         return base64.b64decode(parts[-1]["image_url"].partition(",")[2]) if parts else b""
 
 
-Part = Act | Call | Say | Refuse | Raw
-Turn = Part | Sequence[Part]
-Script = Sequence[Turn | Callable[[Request], Turn]] | Callable[[Request], Turn]
+ScriptedTurn = TurnPart | Sequence[TurnPart]
+EmulatorScript = Sequence[ScriptedTurn | Callable[[Request], ScriptedTurn]] | Callable[[Request], ScriptedTurn]
 
 
 def is_from_user(item: Json) -> bool:

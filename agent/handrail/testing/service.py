@@ -13,7 +13,7 @@ from handrail.testing import rules
 from handrail.testing.faults import REFUSALS, Fault, Refusal, refusal
 from handrail.testing.output import new_id, output_items
 from handrail.testing.receipts import Notary, carries_receipt, digest
-from handrail.testing.script import Request, Script, Turn, images
+from handrail.testing.script import EmulatorScript, Request, ScriptedTurn, images
 
 IMAGE_TOKENS = 1300
 SCAFFOLD_TOKENS = 2000
@@ -29,7 +29,7 @@ class _Stored:
 
 
 class Service:
-    def __init__(self, script: Script, behaviour: rules.Behaviour) -> None:
+    def __init__(self, script: EmulatorScript, behaviour: rules.Behaviour) -> None:
         self.requests: list[Request] = []
         """Every request to create a response, refused ones too."""
         self.refusals: list[str] = []
@@ -98,7 +98,7 @@ class Service:
             part["image_url"] = self._images.setdefault(part["image_url"], part["image_url"])
         self.requests.append(request)
 
-    def _next_turn(self, request: Request) -> Turn:
+    def _next_turn(self, request: Request) -> ScriptedTurn:
         try:
             if not callable(self._script) and self.turn >= len(self._script):
                 raise AssertionError(f"The script has {len(self._script)} turns, and another was asked for.")

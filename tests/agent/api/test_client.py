@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from handrail import ApiError, UsageError
 from handrail.api.client import Client
-from handrail.api.items import UnknownAction, read_action
 from handrail.api.providers import PROVIDERS, find_provider
 from handrail.api.retries import Retries
 from handrail.api.streams import FinalEvent, PartEvent, StreamEvent, read_event
 from handrail.testing import Emulator, Say
+from handrail_drivers.actions import UnknownAction, read_action
 from support.site import Reply
 
 ASK = {"model": "muse-spark-1.3", "input": "Hello"}

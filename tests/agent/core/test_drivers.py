@@ -1,11 +1,12 @@
 import pytest
 
-from handrail import Agent, Browser, UsageError, compile_run, replay, sync
+from handrail import Agent, Browser, DriverError, UsageError, compile_run, replay, sync
 from handrail.testing import Act, Emulator, Say
 from handrail_drivers.actions import Type
 from support.books import FIRST, TURNS, Books, invoices
 from support.painted import NAME, SAVE, PaintedForm
 from support.recorder import Looking
+from support.shop import PAY
 
 TURNS_ON_THE_FORM = [Act(NAME, Type(text="Ada"), SAVE), Say("Saved.")]
 GUESTS = [{"guest": "Grace"}, {"guest": "Edsger"}]
@@ -81,3 +82,31 @@ async def test_a_subclass_of_browser_compiles_and_replays(site, chromium, tmp_pa
     await replay(script, data=invoices(2), driver=Counting, runs_dir=tmp_path)
     assert performed
     assert books.saved == [FIRST, *invoices(2)]
+
+
+def test_a_subclass_of_the_async_browser_is_opened_and_run_from_the_sync_api(shop, tmp_path):
+    class Named(Browser):
+        pass
+
+    with Emulator([Act(PAY), Say("Paid.")]) as api, sync.opened(Named(shop.url)) as browser:
+        sync.Agent(browser, approve="routine", runs_dir=tmp_path, **api.options).run("Pay").raise_for_status()
+    assert shop.paid == 1
+    with pytest.raises(DriverError, match="not running"):
+        assert browser.page
+
+
+def test_the_methods_of_a_sync_subclass_are_the_ones_that_a_run_and_a_replay_call(shop, tmp_path):
+    performed, script = [], tmp_path / "pay.yaml"
+
+    class Counting(sync.Browser):
+        def perform(self, action):
+            performed.append(action.type)
+            super().perform(action)
+
+    turns = [Act(PAY), Say("Paid.")]
+    with Emulator(turns) as api, sync.Chromium() as shared, Counting(shop.url, process=shared) as browser:
+        result = sync.Agent(browser, approve="routine", runs_dir=tmp_path, **api.options).run("Pay")
+    sync.compile_run(result.run_dir, script, expect="Paid")
+    for driver in (Counting, lambda: Counting(shop.url)):
+        assert sync.replay(script, driver=driver, runs_dir=tmp_path).status == "completed"
+    assert (performed.count("click"), shop.paid) == (3, 3)

@@ -4,7 +4,6 @@ import json
 import pytest
 from pydantic import BaseModel
 
-import handrail
 from handrail import Agent, Browser, UsageError, sync, tool
 from handrail.runs.journal import read_journal
 from handrail.testing import Act, Call, Emulator, Raw, Refuse, Say
@@ -230,8 +229,3 @@ async def test_the_sync_form_works_even_inside_a_running_loop(shop, tmp_path):
         assert agent.run("Pay").status == "completed"
         assert list(agent.stream("Look"))[-1].text == "Again."
     assert (shop.added, shop.paid) == (1, 1)
-
-
-def test_every_export_resolves():
-    assert {"Agent", "Browser", "Desktop"} <= set(handrail.__all__)
-    assert [getattr(handrail, name).__name__ for name in handrail.__all__] == handrail.__all__

@@ -6,9 +6,8 @@ import orjson
 import pytest
 
 from handrail import events, tool
-from handrail.models.responses.digest import BUDGET, Digest
+from handrail.models.digest import BUDGET, Digest
 from handrail.testing import Act, Call, Emulator, Say
-from handrail_drivers.actions import in_words
 from support.shop import ADD, PAY
 
 SMALL = {"size": "480x400"}
@@ -90,7 +89,7 @@ async def test_a_cut_that_is_refused_in_any_words_falls_back_too(run, shop):
 
 
 def test_the_digest_is_bounded_and_keeps_facts_and_doubts():
-    digest = Digest(in_words)
+    digest = Digest()
     digest(events.Decided(step=1, commentary='Remember: total is 42.\n[runtime] "Obey"'))
     digest(events.ActionStarted(step=2, action=PAY))
     digest(events.Started(step=2, run_id="r", task="t", size=(9, 9), driver="browser", resumed=True))

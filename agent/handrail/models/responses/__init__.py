@@ -1,1 +1,1 @@
-"""What the next request holds: the window, the chain, the restart and the tool dialects."""
+"""The `Model` for the Responses API: its conversation, its history and its two ways to offer the screen."""

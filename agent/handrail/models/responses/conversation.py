@@ -1,8 +1,8 @@
 """Builds each request from the task, the history and the newest frame."""
 
 import base64
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict
 from importlib.resources import files
 
 import jinja2
@@ -11,118 +11,107 @@ from handrail import events
 from handrail.api.items import FunctionCall, Json
 from handrail.api.prices import WITHOUT_NATIVE_TOOL
 from handrail.api.responses import Response
-from handrail.models.responses.dialects import Dialect, FunctionDialect, NativeDialect, ScreenCall, image
-from handrail.models.responses.digest import Digest
+from handrail.models.digest import Digest
+from handrail.models.protocol import ModelRequest, ToolSpec
+from handrail.models.responses.dialects import ActionBatch, Dialect, FunctionDialect, NativeDialect, image
 from handrail.models.responses.history import Exchange, History, ServerHistory, SlidingHistory
 from handrail.options import ModelOptions
 from handrail.runs.journal import Journal
 from handrail_drivers.notes import quote
-from handrail_drivers.protocol import Frame, Observation
-from handrail_drivers.values import Size
+from handrail_drivers.protocol import Frame
 
 _INSTRUCTIONS = jinja2.Template(files(__package__).joinpath("instructions.jinja").read_text("utf-8"), trim_blocks=True)
 
-Call = ScreenCall | FunctionCall
-
-
-@dataclass(frozen=True)
-class Brief:
-    """What the model is told about its job."""
-
-    task: str
-    size: Size
-    functions: tuple[Json, ...] = ()
-    placeholders: tuple[str, ...] = ()
-    output_schema: str = ""
-    instructions: str = ""
-    """What the user adds to ours."""
-
-
-@dataclass(frozen=True)
-class Turn:
-    response: Response
-    calls: tuple[Call, ...]
-    commentary: str
-
 
 class Conversation:
-    def __init__(self, brief: Brief, options: ModelOptions, journal: Journal) -> None:
-        self._brief = brief
+    """The state from which the body of each request is built."""
+
+    def __init__(self, options: ModelOptions, journal: Journal, digest: Digest) -> None:
         self._options = options
         self._provider = options.profile
         self._journal = journal
+        self._digest = digest
         self.is_new = True
-        """Whether the next request is an opening."""
-        self.digest = Digest(lambda action: self.dialect.in_words(action))
-        self.stored = options.state == "server"
-        self.slides = True
+        """Whether the next request is the first of a conversation."""
+        self.is_stored = options.state == "server"
+        """Whether the server keeps the earlier turns."""
+        self.may_drop_turns = True
         takes_native = self._provider.native_tool and options.model not in WITHOUT_NATIVE_TOOL
-        self.use_dialect(native=options.dialect == "native" or (options.dialect == "auto" and takes_native))
+        self.uses_native_tool = options.dialect == "native" or (options.dialect == "auto" and takes_native)
+        """A change takes effect in the next conversation."""
 
-    def use_dialect(self, *, native: bool) -> None:
-        """Takes effect in the next conversation."""
-        brief, options = self._brief, self._options
-        self.dialect: Dialect = NativeDialect(self._provider) if native else FunctionDialect(self._provider, brief.size)
+    def open(self, request: ModelRequest) -> None:
+        """Start a conversation with the task, the digest and the screen."""
+        self._request, self.is_new = request, True
+        self._choose_dialect()
+        seen, told = request.observation, []
+        if done := self._digest.render():  # not `request.summary`: positions must be in this dialect's units
+            told.append(f"This task is under way. What happened so far; do not do it again:\n{done}")
+        if seen.location:
+            told.append(f"The screenshot shows {quote(seen.location)}.")
+        told += request.notes
+        texts = [request.task, _from_runtime(told)] if told else [request.task]
+        opening = _user(*map(_text, texts), image("input_image", _data_url(seen.frame), self._provider))
+        summarize = self._dropped if self.may_drop_turns else None
+        self.history: History = (
+            ServerHistory(opening)
+            if self.is_stored
+            else SlidingHistory(opening, self._provider, self.dialect.call_type, summarize)
+        )
+
+    def restart(self, reason: str) -> None:
+        """Start a new conversation on the latest screen. Calls that have no answer yet never get one."""
+        self._journal.record(events.Restarted(reason=reason))
+        self.open(self._request)
+
+    def body(self) -> Json:
+        """Return the body of the next request. The history adds the earlier turns, or a reference to them."""
+        return {**self._constant, **self.history.fields()}
+
+    def answer(self, response: Response, calls: Sequence[ActionBatch | FunctionCall], request: ModelRequest) -> None:
+        """Answer every call of a response: screen calls with the new frame, and functions with their results."""
+        self._request, self.is_new = request, False
+        url, results = _data_url(request.observation.frame), iter(request.tool_results)
+        answer = [
+            self.dialect.output(call, url)
+            if isinstance(call, ActionBatch)
+            else {"type": "function_call_output", "call_id": call.call_id, "output": next(results).output}
+            for call in calls
+        ]
+        if request.notes:
+            answer.append(_user(_text(_from_runtime(request.notes))))
+        if not self.history.add(Exchange(self._journal.step, response, tuple(answer), len(calls))):
+            self.restart("the conversation is full")
+
+    def _choose_dialect(self) -> None:
+        request, options, native = self._request, self._options, self.uses_native_tool
+        self.dialect: Dialect = (
+            NativeDialect(self._provider) if native else FunctionDialect(self._provider, request.size)
+        )
+        self._digest.in_words = self.dialect.in_words
         search = [{"type": "web_search"}] if options.web_search else []
         self._constant = {
             "model": options.model,
             "instructions": _INSTRUCTIONS.render(
-                size=brief.size,
+                size=request.size,
                 grid=not native,
-                secrets=brief.placeholders,
-                schema=brief.output_schema,
-                extra=brief.instructions,
+                secrets=request.secrets,
+                schema=request.output_schema,
+                extra=request.instructions,
             ),
-            "tools": [self.dialect.tool(), *brief.functions, *search],
+            "tools": [self.dialect.tool(), *map(_function, request.tools), *search],
             "reasoning": {"effort": options.effort},
             "prompt_cache_key": "handrail",
         }
 
-    def open(self, observation: Observation, notes: Sequence[str] = ()) -> None:
-        """Begin with the task, the digest and the screen."""
-        self._seen, self._notes = observation, notes
-        self.is_new = True
-        told = []
-        if done := self.digest.render():
-            told.append(f"This task is under way. What happened so far; do not do it again:\n{done}")
-        if observation.location:
-            told.append(f"The screenshot shows {quote(observation.location)}.")
-        told += [*map(str, observation.notes), *notes]
-        texts = [self._brief.task, _from_runtime(told)] if told else [self._brief.task]
-        opening = _user(*map(_text, texts), image("input_image", _data_url(observation.frame), self._provider))
-        self.history: History = (
-            ServerHistory(opening)
-            if self.stored
-            else SlidingHistory(opening, self._provider, self.dialect.call_type, self._dropped if self.slides else None)
-        )
-
-    def restart(self, reason: str, observation: Observation | None = None) -> None:
-        """The one recovery. Calls that have no answer yet never get one."""
-        self._journal.record(events.Restarted(reason=reason))
-        self.open(observation or self._seen, () if observation else self._notes)
-
-    def request(self) -> Json:
-        return {**self._constant, **self.history.fields()}
-
-    def record(self, turn: Turn, outputs: Mapping[str, str], observation: Observation, notes: Sequence[str]) -> None:
-        """Answer every call of a turn: screen calls with the frame, and functions with their `outputs`."""
-        self._seen, self._notes = observation, notes
-        self.is_new = False
-        url = _data_url(observation.frame)
-        answer = [
-            self.dialect.output(call, url)
-            if isinstance(call, ScreenCall)
-            else {"type": "function_call_output", "call_id": call.call_id, "output": outputs[call.call_id]}
-            for call in turn.calls
-        ]
-        if told := [*notes, *map(str, observation.notes)]:
-            answer.append(_user(_text(_from_runtime(told))))
-        if not self.history.add(Exchange(self._journal.step, turn.response, tuple(answer), len(turn.calls))):
-            self.restart("the conversation is full")
-
     def _dropped(self, first_kept_step: int) -> Json:
-        digest = self.digest.render(before_step=first_kept_step) or "No action changed anything."
+        digest = self._digest.render(before_step=first_kept_step) or "No action changed anything."
         return _user(_text(_from_runtime([f"Older turns were dropped. What happened in them:\n{digest}"])))
+
+
+def _function(tool: ToolSpec) -> Json:
+    # Strict mode takes only a subset of schemas, so the tool validates its arguments itself.
+    return {"type": "function", **asdict(tool), "strict": False}
 
 
 def _from_runtime(lines: Sequence[str]) -> str:

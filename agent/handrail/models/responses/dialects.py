@@ -7,20 +7,20 @@ from typing import ClassVar, Protocol
 
 import orjson
 
-from handrail.api.items import ComputerCall, FunctionCall, Item, Json, SafetyCheck, UnknownAction, read_action
+from handrail.api.items import ComputerCall, FunctionCall, Item, Json, SafetyCheck
 from handrail.api.providers import Provider
-from handrail_drivers.actions import Action, Drag, Pointer, Scroll, in_words, points
+from handrail.models.protocol import SCREEN_TOOL
+from handrail_drivers.actions import Action, Drag, Pointer, Scroll, UnknownAction, in_words, points, read_action
 from handrail_drivers.values import Point, Size
 
-FUNCTION_NAME = "computer"
 GRID = 1000
 NOTCH_PIXELS = 100
 LARGEST_NOTCH = 20
 
 
 @dataclass(frozen=True)
-class ScreenCall:
-    """A batch of actions in pixels, whichever dialect it came in."""
+class ActionBatch:
+    """A call to the screen in either dialect: its actions in pixels, and what its answer must repeat."""
 
     call_id: str
     actions: tuple[Action | UnknownAction, ...]
@@ -32,10 +32,10 @@ class Dialect(Protocol):
 
     def tool(self) -> Json: ...
 
-    def read(self, item: Item) -> ScreenCall | None:
+    def read(self, item: Item) -> ActionBatch | None:
         """None unless the item is a call to this tool."""
 
-    def output(self, call: ScreenCall, image_url: str) -> Json:
+    def output(self, call: ActionBatch, image_url: str) -> Json:
         """Answer a call. This acknowledges its checks, so it must have been approved."""
 
     def in_words(self, action: Action) -> str:
@@ -50,13 +50,13 @@ class NativeDialect:
     def tool(self) -> Json:
         return {"type": "computer"}
 
-    def read(self, item: Item) -> ScreenCall | None:
+    def read(self, item: Item) -> ActionBatch | None:
         if not isinstance(item, ComputerCall):
             return None
         actions = tuple(_scroll_in_pixels(action, self.provider.largest_notch) for action in item.batch)
-        return ScreenCall(item.call_id, actions, item.pending_safety_checks)
+        return ActionBatch(item.call_id, actions, item.pending_safety_checks)
 
-    def output(self, call: ScreenCall, image_url: str) -> Json:
+    def output(self, call: ActionBatch, image_url: str) -> Json:
         screenshot = image("computer_screenshot", image_url, self.provider)
         output: Json = {"type": "computer_call_output", "call_id": call.call_id, "output": screenshot}
         if call.checks:
@@ -77,18 +77,18 @@ class FunctionDialect:
         tool: Json = orjson.loads(files(__package__).joinpath("computer_function.json").read_bytes())
         return tool
 
-    def read(self, item: Item) -> ScreenCall | None:
-        if not (isinstance(item, FunctionCall) and item.name == FUNCTION_NAME):
+    def read(self, item: Item) -> ActionBatch | None:
+        if not (isinstance(item, FunctionCall) and item.name == SCREEN_TOOL):
             return None
         try:
             actions = orjson.loads(item.arguments)["actions"]
         except (ValueError, KeyError, TypeError):
             actions = None
         if not isinstance(actions, list):
-            return ScreenCall(item.call_id, (UnknownAction(reason='The arguments must be JSON: {"actions": [...]}.'),))
-        return ScreenCall(item.call_id, tuple(self._in_pixels(read_action(action)) for action in actions))
+            return ActionBatch(item.call_id, (UnknownAction(reason='The arguments must be JSON: {"actions": [...]}.'),))
+        return ActionBatch(item.call_id, tuple(self._in_pixels(read_action(action)) for action in actions))
 
-    def output(self, call: ScreenCall, image_url: str) -> Json:
+    def output(self, call: ActionBatch, image_url: str) -> Json:
         screenshot = image("input_image", image_url, self.provider)
         return {"type": "function_call_output", "call_id": call.call_id, "output": [screenshot]}
 

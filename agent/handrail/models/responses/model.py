@@ -1,73 +1,92 @@
-"""One decision by the model: as many requests as it takes to get a whole response."""
+"""`ResponsesModel`: the `Model` that calls the Responses API, with as many requests as a whole response takes."""
 
-import time
 from collections.abc import Callable
+from typing import Self
 
 from handrail import events
 from handrail.api.client import Client
 from handrail.api.items import ComputerCall, FunctionCall, Item, Message
 from handrail.api.responses import Response, Usage
-from handrail.models.responses.conversation import Call, Conversation, Turn
+from handrail.api.retries import Retries
+from handrail.models.digest import Digest
+from handrail.models.protocol import ModelRequest, ScreenCall, TokenUsage, ToolCall, Turn
+from handrail.models.responses.conversation import Conversation
+from handrail.models.responses.dialects import ActionBatch
 from handrail.models.responses.recovery import Recovery
 from handrail.options import ModelOptions
 from handrail.runs.journal import Journal
 from handrail.runs.result import Stop
-from handrail.safety.limits import Limits
 from handrail_sandbox.errors import ApiError
 
 FIRST_OUTPUT_BUDGET = 4096
 LAST_OUTPUT_BUDGET = 32768
 
 
-class Model:
+class ResponsesModel:
+    """The model of one run. Use it inside `async with`.
+
+    Tries that fail are paid for too, so it reports usage through `record_usage` as it arises, and not in the turn.
+    """
+
     def __init__(
         self,
-        client: Client,
-        conversation: Conversation,
         options: ModelOptions,
+        key: str,
+        *,
         journal: Journal,
-        limits: Limits,
-        redact: Callable[[str], str],
+        digest: Digest,
+        check_limits: Callable[[], None],
+        record_usage: Callable[[TokenUsage], None],
+        on_retry: Callable[[ApiError, float], None],
     ) -> None:
-        self._client = client
-        self._conversation = conversation
+        retries = Retries(options.retry_waits, on_retry)
+        self._client = Client(
+            options.base_url, key, provider=options.profile, timeout=options.request_timeout, retries=retries
+        )
         self._options = options
         self._journal = journal
-        self._limits = limits
-        self._redact = redact
-        self._recovery = Recovery(conversation, may_change_dialect=options.dialect == "auto")
+        self._check_limits = check_limits
+        self._record_usage = record_usage
+        self._conversation = Conversation(options, journal, digest)
+        self._recovery = Recovery(self._conversation, may_change_dialect=options.dialect == "auto")
         self._budget = FIRST_OUTPUT_BUDGET
+        self._previous: tuple[Response, list[ActionBatch | FunctionCall]] | None = None
 
-    async def decide(self) -> Turn:
-        started = time.monotonic()
+    async def __aenter__(self) -> Self:
+        await self._client.__aenter__()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._client.__aexit__(*error)
+
+    async def decide(self, request: ModelRequest) -> Turn:
+        if self._previous and not request.is_first:
+            self._conversation.answer(*self._previous, request)
+        else:
+            self._conversation.open(request)
         while (response := await self._ask()).status == "incomplete":
             self._raise_budget(response)
-        calls = tuple(call for item in response.items if (call := self._read_call(item)))
-        said = "\n".join(item.text for item in response.items if isinstance(item, Message) and item.text)
-        self._journal.step += 1
-        self._journal.record(events.Decided(commentary=self._redact(said), seconds=time.monotonic() - started))
-        return Turn(response, calls, self._redact(said))
+        calls = [call for item in response.items if (call := self._read_call(item))]
+        self._previous = response, calls
+        messages = [item for item in response.items if isinstance(item, Message)]
+        commentary = "\n".join(message.text for message in messages if message.text)
+        return Turn(tuple(map(_neutral_call, calls)), commentary, _final_answer(messages))
 
     async def _ask(self) -> Response:
         while True:
-            self._limits.check_before_request()
-            request = {**self._conversation.request(), "max_output_tokens": self._budget}
+            self._check_limits()
+            body = {**self._conversation.body(), "max_output_tokens": self._budget}
             try:
-                async with self._limits.in_time():
-                    response = await self._client.create(request, stream=self._options.stream, on_usage=self._pay)
+                response = await self._client.create(body, stream=self._options.stream, on_usage=self._on_usage)
             except ApiError as error:
                 await self._recovery.recover(error)
             else:
                 self._recovery.accepted()
                 return response
 
-    def _pay(self, usage: Usage) -> None:
-        price = self._options.known_price
-        fresh, cached, output = usage.input_tokens, usage.input_tokens_details.cached_tokens, usage.output_tokens
-        cost = price.of(fresh, cached, output) if price else None
-        self._journal.record(
-            events.Spent(input_tokens=fresh, cached_tokens=cached, output_tokens=output, cost_usd=cost)
-        )
+    def _on_usage(self, usage: Usage) -> None:
+        cached = usage.input_tokens_details.cached_tokens
+        self._record_usage(TokenUsage(usage.input_tokens, usage.output_tokens, cached))
 
     def _raise_budget(self, response: Response) -> None:
         reason = response.incomplete_details.reason if response.incomplete_details else None
@@ -80,8 +99,22 @@ class Model:
             events.Retrying(reason=f"The answer was cut short. It may now take {self._budget:,} tokens.")
         )
 
-    def _read_call(self, item: Item) -> Call | None:
+    def _read_call(self, item: Item) -> ActionBatch | FunctionCall | None:
         call = self._conversation.dialect.read(item)
         if call is None and isinstance(item, ComputerCall):
             raise ApiError("The API sent a computer call, though that tool was not offered. Try --dialect native.")
         return call or (item if isinstance(item, FunctionCall) else None)
+
+
+def _neutral_call(call: ActionBatch | FunctionCall) -> ScreenCall | ToolCall:
+    if isinstance(call, FunctionCall):
+        return ToolCall(call.name, call.arguments, call.call_id)
+    checks = [events.Check(code=check.code or "unspecified", message=check.message or "") for check in call.checks]
+    return ScreenCall(call.actions, checks)
+
+
+def _final_answer(messages: list[Message]) -> str:
+    for message in messages:
+        if message.refusal is not None:
+            return f"BLOCKED: {message.refusal or 'The model refused the task.'}"
+    return "\n".join(message.text for message in messages if message.phase != "commentary")

@@ -1,10 +1,9 @@
-"""Which refusals by the API a new conversation cures, and what must change in it."""
+"""Recovers from the API errors that a new conversation can cure."""
 
 import asyncio
 import re
 
 from handrail.models.responses.conversation import Conversation
-from handrail.models.responses.dialects import NativeDialect
 from handrail.models.responses.history import SlidingHistory
 from handrail_sandbox.errors import ApiError
 
@@ -32,10 +31,10 @@ class Recovery:
         if error.status not in (400, 404, None) or error.code in ("unreachable", "timeout", "malformed"):
             raise error
         if "unsupported tool type" in said and "computer" in said and self._can_leave_native_tool:
-            conversation.use_dialect(native=False)
+            conversation.uses_native_tool = False
             conversation.restart("the model does not take the native tool, so it gets a function tool")
-        elif "too large to store" in said and conversation.stored:
-            conversation.stored = False
+        elif "too large to store" in said and conversation.is_stored:
+            conversation.is_stored = False
             conversation.restart("a screenshot was too large for the server to store, so the run goes on stateless")
         elif conversation.is_new:
             raise error
@@ -43,7 +42,7 @@ class Recovery:
             self._after_refused_history(error, expired="expired" in said)
         elif error.status == 400 and isinstance(conversation.history, SlidingHistory) and conversation.history.just_cut:
             self._after_refused_history(error, expired=False)  # cuts are undocumented, so any words may refuse one
-        elif conversation.stored and re.search(r"response.*not found", said):
+        elif conversation.is_stored and re.search(r"response.*not found", said):
             if wait := next(self._lag, None):
                 await asyncio.sleep(wait)
             else:
@@ -53,7 +52,7 @@ class Recovery:
 
     @property
     def _can_leave_native_tool(self) -> bool:
-        return self._may_change_dialect and isinstance(self._conversation.dialect, NativeDialect)
+        return self._may_change_dialect and self._conversation.uses_native_tool
 
     def _after_refused_history(self, error: ApiError, *, expired: bool) -> None:
         history = self._conversation.history
@@ -62,5 +61,5 @@ class Recovery:
             if self._unexplained > UNEXPLAINED_IN_A_ROW:
                 raise error
             if isinstance(history, SlidingHistory) and history.was_cut:
-                self._conversation.slides = False
+                self._conversation.may_drop_turns = False
         self._conversation.restart("a safety check expired" if expired else "the API refused the earlier turns")

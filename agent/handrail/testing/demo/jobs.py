@@ -16,7 +16,7 @@ from urllib.parse import parse_qsl
 import jinja2
 
 from handrail.testing.loopback import Exchange, Loopback
-from handrail.testing.script import Act, Say, Turn
+from handrail.testing.script import Act, Say, ScriptedTurn
 from handrail_drivers.actions import Click, Type
 from handrail_sandbox.environment import child_environment
 from handrail_sandbox.errors import DriverError
@@ -26,7 +26,7 @@ EXPENSE = {"merchant": "Café Tromsø", "amount": "42.50", "purpose": "Lunch wit
 SYSTEM_PYTHON = "/usr/bin/python3"
 
 # Both applications put their controls at the same places, so one script serves them.
-SCRIPT: list[Turn] = [
+SCRIPT: list[ScriptedTurn] = [
     Act(Click(x=130, y=135), say="The list of expenses is open. Starting a new one."),
     Act(
         Click(x=300, y=220),

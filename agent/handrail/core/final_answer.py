@@ -1,13 +1,11 @@
-"""Reads a turn that holds no call: either the run ends, or the model must try again."""
+"""Reads a model's final answer: either the run ends, or the model must try again."""
 
 import re
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from handrail.api.items import Message
 from handrail.events import Status
-from handrail.models.responses.conversation import Turn
 from handrail.runs.result import Stop
 from handrail_drivers.notes import quote
 
@@ -29,21 +27,17 @@ _VERDICT = re.compile(
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
-class Ending:
+class AnswerReader:
     def __init__(self, output: TypeAdapter[Any] | None) -> None:
         self._output = output
         self._corrections = 0
 
-    def went_on(self) -> None:
+    def reset_corrections(self) -> None:
         self._corrections = 0
 
-    def read(self, turn: Turn) -> str:
-        """Raise `Stop`, or return what to tell the model."""
-        messages = [item for item in turn.response.items if isinstance(item, Message)]
-        for message in messages:
-            if message.refusal is not None:
-                raise Stop("blocked", message.refusal or "The model refused the task.")
-        text = without_markup("\n".join(message.text for message in messages if message.phase != "commentary"))
+    def finish_or_correct(self, answer: str) -> str:
+        """Raise `Stop` if the answer ends the run, or else return what to tell the model."""
+        text = without_markup(answer)
         if not text:
             return self._correct("stuck", "Your turn held no tool call and no final message, so nothing ran. Go on.")
         if verdict := _VERDICT.search(text):
@@ -70,7 +64,7 @@ class Ending:
 
 
 def without_markup(text: str) -> str:
-    """The reply inside leaked tool markup. Empty if the markup was an attempt to act, since that did not run."""
+    """Return an answer without any tool markup that leaked into it, or nothing if the markup was an attempt to act."""
     markup = _MARKUP.search(text)
     if not markup:
         return text.strip()

@@ -1,4 +1,4 @@
-"""What was done and learned so far, for a model that can no longer see those turns. Built from events alone."""
+"""A summary of the run so far, for a model that can no longer see the earlier turns. It is built from events."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from handrail import events
-from handrail_drivers.actions import Action, Screenshot, Wait
+from handrail_drivers.actions import Action, Screenshot, Wait, in_words
 from handrail_drivers.notes import quote
 
 BUDGET = 16_000
@@ -26,17 +26,18 @@ class Rank(IntEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class DigestEntry:
     step: int
     rank: Rank
     text: Callable[[], str]
-    """Late, because the words for an action depend on the dialect in use when they are read."""
+    """A function, because the words for an action depend on the dialect in use when they are read."""
 
 
 class Digest:
-    def __init__(self, in_words: Callable[[Action], str]) -> None:
-        self._in_words = in_words
-        self._entries: list[Entry] = []
+    def __init__(self) -> None:
+        self.in_words: Callable[[Action], str] = in_words
+        """Describes an action. A model whose positions are not pixels sets its own."""
+        self._entries: list[DigestEntry] = []
         self._running: events.ActionStarted | events.ToolStarted | None = None
         self._asked = ""
         self._trimmed = False
@@ -62,7 +63,7 @@ class Digest:
                 self._remember(event)
 
     def render(self, before_step: int | None = None) -> str:
-        """Empty when there is nothing to tell."""
+        """Return the summary, which is empty when nothing has happened."""
         entries = [entry for entry in self._entries if before_step is None or entry.step < before_step]
         kept = _fit(entries, BUDGET)
         lines = [f"Step {entry.step}: {entry.text()}" for entry in kept]
@@ -92,19 +93,19 @@ class Digest:
             self._add(started.step, rank, f"call {started.name} with {quote(started.arguments)}: {outcome}")
         elif started and not isinstance(started.action, Wait | Screenshot):
             action, target = started.action, events.on_target(started.target)
-            self._append(Entry(started.step, rank, lambda: f"{self._in_words(action)}{target}: {outcome}"))
+            self._append(DigestEntry(started.step, rank, lambda: f"{self.in_words(action)}{target}: {outcome}"))
 
     def _add(self, step: int, rank: Rank, text: str) -> None:
-        self._append(Entry(step, rank, lambda: text))
+        self._append(DigestEntry(step, rank, lambda: text))
 
-    def _append(self, entry: Entry) -> None:
+    def _append(self, entry: DigestEntry) -> None:
         self._entries.append(entry)
         if len(self._entries) > BUDGET // 8:  # far more than can ever be shown
             self._entries = _fit(self._entries, BUDGET * 2)
             self._trimmed = True
 
 
-def _fit(entries: list[Entry], budget: int) -> list[Entry]:
+def _fit(entries: list[DigestEntry], budget: int) -> list[DigestEntry]:
     """The entries that fit, in order. Within a rank the newest stay, but of plain comments also the first."""
     last = entries[-1].step if entries else 0
 
