@@ -182,7 +182,7 @@ class Stub:
             self.imports |= {f"from handrail import {name} as {name}" for name in ("sync", "testing")}
         names = "".join(f'    "{name}",\n' for name in (handrail.sync if self.sync else handrail).__all__)
         imports = "\n".join(sorted(filter(None, self.imports)))
-        return "\n\n".join([HEADER, imports, f"__all__ = [\n{names}]\n__version__: str", *self.parts]) + "\n"
+        return "\n\n".join([HEADER, imports, f"__all__: list[str] = [\n{names}]\n__version__: str", *self.parts]) + "\n"
 
 
 OPENED = f'def opened(driver: _D) -> AbstractContextManager[_D]:\n    """{handrail.sync.opened.__doc__}"""'

@@ -52,7 +52,7 @@ class McpSession:
         return await self._answer(actions if isinstance(actions, list) else [actions])
 
     async def begin(self) -> None:
-        """The first frame and the page's first words, against which a script's outcome check is later drawn."""
+        """Journal the first frame and the page's text, from which the compiler tells what changed later."""
         for note in self._screen.record(await self._screen.capture()).notes:
             self._screen.note(note)
         await self._screen.read_page()
@@ -70,7 +70,7 @@ class McpSession:
         )
 
     async def _answer(self, actions: Sequence[object]) -> CallToolResult:
-        """A call that is cancelled while it waits its turn never runs. One that has begun is not left half done."""
+        """Run one call. If it is cancelled while queued it never runs, and once it has begun it runs to its end."""
         await self._turn.acquire()
         if self._ended:
             raise asyncio.CancelledError
@@ -79,7 +79,7 @@ class McpSession:
         return await asyncio.shield(self._running)
 
     async def _read_after(self, step: asyncio.Task[CallToolResult]) -> None:
-        """A long page takes a while to read, so that is done while the client thinks. The turn ends with it."""
+        """Read the page after a step, while the client thinks, and then let the next call in."""
         try:
             await asyncio.wait([step])
             if not step.cancelled():

@@ -101,7 +101,7 @@ class ModelOptions(Options):
 
 
 def names_of(secrets: Iterable[str]) -> set[str]:
-    """Each is given as NAME or NAME@ORIGIN."""
+    """Return the names of secrets that are given as NAME or NAME@ORIGIN."""
     return {given.partition("@")[0] for given in secrets}
 
 

@@ -20,7 +20,7 @@ from handrail.safety.callbacks import call_back
 from handrail_drivers.protocol import Driver
 from handrail_sandbox.errors import UsageError
 
-__all__: list[str] = sorted([*handrail.__all__, "opened"])
+__all__ = sorted([*handrail.__all__, "opened"])
 
 D = TypeVar("D", bound=Driver)
 T = TypeVar("T")

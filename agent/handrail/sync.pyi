@@ -61,7 +61,7 @@ from typing import Literal
 import os
 import playwright.async_api as pw
 
-__all__ = [
+__all__: list[str] = [
     "ActionError",
     "Agent",
     "Answer",

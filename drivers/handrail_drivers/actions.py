@@ -18,6 +18,8 @@ HeldKeys = Annotated[tuple[str, ...], BeforeValidator(lambda keys: keys or ())]
 
 
 class Pointer(Value):
+    """The base of the actions at one position. `keys` are held down meanwhile."""
+
     x: int
     y: int
     keys: HeldKeys = ()
@@ -28,20 +30,26 @@ class Pointer(Value):
 
 
 class Click(Pointer):
+    """Click at a position."""
+
     type: Literal["click"] = "click"
     button: Button = "left"
 
 
 class DoubleClick(Pointer):
+    """Double-click at a position with the left button."""
+
     type: Literal["double_click"] = "double_click"
 
 
 class Move(Pointer):
+    """Move the pointer to a position."""
+
     type: Literal["move"] = "move"
 
 
 class Scroll(Pointer):
-    """Positive amounts go right and down."""
+    """Scroll what is at a position. Amounts are pixels, and positive ones go right and down."""
 
     type: Literal["scroll"] = "scroll"
     scroll_x: int = 0
@@ -49,20 +57,22 @@ class Scroll(Pointer):
 
 
 class Drag(Value):
+    """Press the left button at the first point of the path, move along it, and release at the last."""
+
     type: Literal["drag"] = "drag"
     path: tuple[Point, ...] = Field(min_length=2, max_length=MAX_PATH)
     keys: HeldKeys = ()
 
 
 class KeyPress(Value):
-    """Keys pressed together: down in order, then up in reverse."""
+    """Press keys together: down in order, then up in reverse."""
 
     type: Literal["keypress"] = "keypress"
     keys: tuple[str, ...] = Field(min_length=1)
 
 
 class Type(Value):
-    """A newline is Enter and a tab is Tab."""
+    """Type text into whatever has the focus. A newline is Enter and a tab is Tab."""
 
     type: Literal["type"] = "type"
     text: str
@@ -75,6 +85,8 @@ class Wait(Value):
 
 
 class Screenshot(Value):
+    """Send no input, and only look at the screen."""
+
     type: Literal["screenshot"] = "screenshot"
 
 
@@ -117,7 +129,7 @@ def points(action: Action) -> tuple[Point, ...]:
 
 
 def validate(action: Action, screen: Size) -> None:
-    """Refuse an action that could not run whole, before any part of it does."""
+    """Raise `ActionError` for an action that could not run whole, such as one outside the screen."""
     for point in points(action):
         if not (0 <= point.x < screen.width and 0 <= point.y < screen.height):
             raise ActionError(f"{point} is outside the {screen} screen. Scroll to bring the target into view.")
@@ -128,7 +140,7 @@ def validate(action: Action, screen: Size) -> None:
 
 
 def in_words(action: Action) -> str:
-    """One short line for people and for the model."""
+    """Return an action as one short line, for people and for the model."""
     match action:
         case KeyPress():
             return f"press {quote('+'.join(action.keys), 60)}"

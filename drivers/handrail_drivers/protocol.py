@@ -20,6 +20,8 @@ class Frame:
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """A screenshot, with where it was taken and what it cannot show."""
+
     frame: Frame
     location: str = ""
     """The URL, or the title of the active window."""
@@ -40,33 +42,43 @@ class Effects(Value):
 
 
 class Driver(Protocol):
-    """Any method raises `DriverError` once the screen is gone for good, and none hangs."""
+    """A screen that an agent can see and act on. Any class with these five members is a driver.
+
+    No method may hang, and each raises `DriverError` once the screen is gone for good.
+    """
 
     @property
     def size(self) -> Size:
         """The size of every frame."""
 
     async def describe(self, action: Action) -> Target | None:
-        """What the action would hit now, or None if that cannot be inspected. Changes nothing."""
+        """Return the control that the action would hit now, or None if that cannot be inspected. Change nothing."""
 
     async def perform(self, action: Action) -> None:
         """Send the input of one validated action, or raise `ActionError`. No key or button stays down."""
 
     async def settle(self, before: Action | None = None) -> Effects:
-        """Wait for what the actions so far set off: all of it, or only as much as the action `before` needs."""
+        """Wait until the screen has finished reacting to the actions so far, and return what they set off.
+
+        `before` is the action that comes next, if any. It is enough then to wait until that one can run.
+        """
 
     async def observe(self) -> Observation:
-        """The screen as it is now."""
+        """Return the screen as it is now."""
 
 
 @runtime_checkable
 class SavesDownloads(Protocol):
+    """A driver whose downloads go to the run's folder."""
+
     def save_downloads_in(self, folder: Path) -> None:
         """Put later downloads in this folder, made when the first one arrives."""
 
 
 @runtime_checkable
 class RestrictsHosts(Protocol):
+    """A driver that limits which hosts its screen may reach."""
+
     @property
     def allowed_hosts(self) -> tuple[str, ...]:
         """The user's `allow` patterns; empty under the default rules."""
@@ -74,12 +86,16 @@ class RestrictsHosts(Protocol):
 
 @runtime_checkable
 class ReadsText(Protocol):
+    """A driver that can read the screen's text, as the option `expect` needs."""
+
     async def text(self) -> str:
         """The text that the page shows, in all its frames, scrolled into view or not."""
 
 
 @runtime_checkable
 class GuardsSecrets(Protocol):
+    """A driver that keeps secrets out of its frames. Any other needs the option `unmasked_secrets`."""
+
     def guard_secret(self, value: str) -> None:
         """From now on, mask this value in frames and keep it from being copied or dragged out."""
 
@@ -92,6 +108,8 @@ class GuardsSecrets(Protocol):
 
 @runtime_checkable
 class KeepsLogin(Protocol):
+    """A driver whose login survives when a run is resumed."""
+
     async def export_login(self) -> dict[str, Any]:
         """Cookies and storage, as JSON data. Disturbs no page."""
 

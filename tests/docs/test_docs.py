@@ -66,3 +66,10 @@ def test_links_lead_somewhere(page):
 def test_the_pages_that_come_from_the_code_are_current():
     for path, text in runpy.run_path(ROOT / "scripts/write_docs.py")["pages"]().items():
         assert path.read_text() == text, "Run `make docs`."
+
+
+def test_the_architecture_page_names_only_paths_that_exist():
+    named = re.findall(r"`([\w/]+(?:/|\.pyi?|\.json))`", (ROOT / "docs/architecture.md").read_text())
+    folders = [ROOT, *(ROOT / "agent/handrail" / name for name in ("", "rpa", "rpa/rows", "models"))]
+    assert named
+    assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []

@@ -22,7 +22,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONNECT_SECONDS = 10
 _DRAIN_SECONDS = 0.05
 W = TypeVar("W", bound=Wire)
-Listener = Callable[[StreamEvent], None]
+StreamListener = Callable[[StreamEvent], None]
 
 
 class _TokenCount(Wire):
@@ -30,7 +30,18 @@ class _TokenCount(Wire):
 
 
 class Client:
-    """Each method retries what may be retried, and raises `ApiError` for the rest."""
+    """A client for the Responses API. Use it inside `async with`.
+
+    Args:
+        base_url: The API's address, such as `https://api.meta.ai/v1`.
+        api_key: The key to send.
+        provider: Whose rules the API follows, if its address does not tell.
+        timeout: Seconds with no output before a request is sent again.
+        retries: How long to wait before each further try.
+
+    Raises:
+        ApiError: From any method, for a failure that cannot be retried or that outlasts the retries.
+    """
 
     def __init__(
         self,
@@ -70,7 +81,7 @@ class Client:
         request: Mapping[str, Any],
         *,
         stream: bool = True,
-        on_event: Listener = lambda event: None,
+        on_event: StreamListener = lambda event: None,
         on_usage: Callable[[Usage], None] = lambda usage: None,
     ) -> Response:
         """Return a whole response, `completed` or `incomplete`. A `background` request returns at once instead.
@@ -138,7 +149,7 @@ class Client:
             raise failures.from_transport(error, self._http.base_url) from None
 
 
-async def _final_response(reply: httpx.Response, on_event: Listener, extend: Callable[[], None]) -> Response:
+async def _final_response(reply: httpx.Response, on_event: StreamListener, extend: Callable[[], None]) -> Response:
     events = read_events(reply)
     async for event in events:
         on_event(event)

@@ -11,7 +11,7 @@ NullIsEmpty = BeforeValidator(lambda value: value or ())
 
 
 class Wire(BaseModel):
-    """Unknown fields are kept, as attributes and in `model_extra`."""
+    """The base of the API's JSON objects. Unknown fields are kept, as attributes and in `model_extra`."""
 
     model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
 
@@ -23,7 +23,7 @@ class SafetyCheck(Wire):
 
 
 class Item(Wire):
-    """Also stands for every item of a type that has no class here."""
+    """An output item. One of a type that has no subclass here is a plain `Item`."""
 
     type: str
     id: str | None = None

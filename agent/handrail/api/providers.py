@@ -38,7 +38,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
 
 
 def find_provider(base_url: str, model: str = "") -> Provider:
-    """Judge by the host or, behind a gateway, by the model's name."""
+    """Return the provider for an address's host or, behind a gateway, for the model's name."""
     host = urlsplit(base_url).hostname or ""
     by_model = PROVIDERS["openai" if re.match(r"gpt-|o\d|computer-use", model) else "meta"]
     return next((provider for provider in PROVIDERS.values() if re.fullmatch(provider.hosts, host)), by_model)

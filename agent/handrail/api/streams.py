@@ -12,7 +12,7 @@ from handrail.api.responses import Code, ErrorBody, Response, Text
 
 
 class StreamEvent(Wire):
-    """Also stands for `keepalive`, and for every event of a type that has no class here."""
+    """An event of a stream. `keepalive`, and any type that has no subclass here, is a plain `StreamEvent`."""
 
     type: str
     sequence_number: int | None = None

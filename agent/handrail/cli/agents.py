@@ -48,13 +48,15 @@ def run(
     """Carry out a task in a browser (--url) or on a desktop (--app, --display, --host)."""
     with errors_explained(as_json):
         driver, variables = make_driver(chosen_kind(given, or_environment=True), given), read_variables(var)
-        from handrail.cli.drive import conclude, drive
+        from handrail.cli.drive import drive, exit_with_result
         from handrail.core.task import Task
         from handrail.safety.secrets import Secrets
 
         settings = part(given, AgentOptions)
         Task.read(task, variables, Secrets(AgentOptions.read(**settings)))  # refused before a screen starts
-        conclude(drive(driver, settings, lambda agent: agent.run(task, variables), verbose=verbose), as_json=as_json)
+        exit_with_result(
+            drive(driver, settings, lambda agent: agent.run(task, variables), verbose=verbose), as_json=as_json
+        )
 
 
 def read_variables(pairs: list[str] | None) -> dict[str, str]:
@@ -76,7 +78,7 @@ def resume(
 ) -> None:
     """Carry on a run that stopped. It keeps its options, except those that you give again."""
     with errors_explained(as_json):
-        from handrail.cli.drive import conclude, drive
+        from handrail.cli.drive import drive, exit_with_result
         from handrail.runs.journal import Journal
         from handrail.runs.resume import ResumeState
         from handrail.runs.store import find_run
@@ -92,7 +94,9 @@ def resume(
         kind = chosen_kind(given) or kind_named(started.driver)
         driver = make_driver(kind, given, started.driver_options if kind.name == started.driver else {})
         merged = {**started.options, **part(given, AgentOptions), "runs_dir": run_dir.parent}
-        conclude(drive(driver, merged, lambda agent: agent.resume(run_dir, reply), verbose=verbose), as_json=as_json)
+        exit_with_result(
+            drive(driver, merged, lambda agent: agent.resume(run_dir, reply), verbose=verbose), as_json=as_json
+        )
 
 
 @with_flags(Options=StoreOptions)
@@ -102,7 +106,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """File an expense in a real browser or on a real desktop. The model is scripted, so no key is needed."""
-    from handrail.cli.drive import conclude, drive
+    from handrail.cli.drive import drive, exit_with_result
     from handrail.safety.terminal import console
     from handrail.testing import Emulator
     from handrail.testing.demo import jobs
@@ -117,4 +121,4 @@ def demo(
         )
         if result.status == "completed":
             console.print("Checked: the application stored exactly that expense.", style="green")
-        conclude(result, as_json=as_json)
+        exit_with_result(result, as_json=as_json)

@@ -85,7 +85,7 @@ def run_batch(batch: Batch, *, as_json: bool) -> NoReturn:
 
 
 def _ask_about_recorded_row(batch: Batch) -> None:
-    """Only a person knows whether it is still there: the application may have been reset since."""
+    """Ask whether the recorded row is still in the application, which may have been reset since."""
     if batch.skips_recorded or not (row := batch.recorded_row_left()):
         return
     said = f"The recording has already entered row {row.number}."

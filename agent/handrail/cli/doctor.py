@@ -26,7 +26,7 @@ FONTS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class Prerequisite:
     name: str
     problem: Callable[[], str | None]
     """What is wrong and how to fix it, if anything is."""
@@ -47,18 +47,18 @@ def doctor() -> int:
     return int(failed)
 
 
-def _checks() -> Iterator[Check]:
-    yield Check("API key, for all but demo and replay", _key, required=False)
-    yield Check("Chromium starts, for --url", _browser)
+def _checks() -> Iterator[Prerequisite]:
+    yield Prerequisite("API key, for all but demo and replay", _key, required=False)
+    yield Prerequisite("Chromium starts, for --url", _browser)
     if sys.platform == "linux":
-        yield Check("Xvfb starts, for --app", _display)
-        yield Check("Openbox, for --app", lambda: _tools("openbox"))
-        yield Check("X11 libraries, for --app and --display", _libraries)
+        yield Prerequisite("Xvfb starts, for --app", _display)
+        yield Prerequisite("Openbox, for --app", lambda: _tools("openbox"))
+        yield Prerequisite("X11 libraries, for --app and --display", _libraries)
         yield _confinement_check()
-        yield Check("Tk, for demo --desktop", _tk, required=False)
-        yield Check("x11vnc and noVNC, for --live-view", lambda: _tools("x11vnc", "websockify"), required=False)
-        yield Check("Fonts for Latin, CJK and emoji", _fonts, required=False)
-    yield Check("pyautogui, for --host", _host, required=False)
+        yield Prerequisite("Tk, for demo --desktop", _tk, required=False)
+        yield Prerequisite("x11vnc and noVNC, for --live-view", lambda: _tools("x11vnc", "websockify"), required=False)
+        yield Prerequisite("Fonts for Latin, CJK and emoji", _fonts, required=False)
+    yield Prerequisite("pyautogui, for --host", _host, required=False)
 
 
 def _install(packages: list[str]) -> str | None:
@@ -101,17 +101,17 @@ def _libraries() -> str | None:
     return _install([package for name, package in X11_LIBRARIES.items() if not ctypes.util.find_library(name)])
 
 
-def _confinement_check() -> Check:
+def _confinement_check() -> Prerequisite:
     from handrail_drivers.desktop.options import DesktopOptions
     from handrail_sandbox.confinement import check_confinement
 
     try:
         wanted = DesktopOptions.read(app="any", display=None).confine
     except HandrailError as error:
-        return Check("Desktop settings", error.__str__)
+        return Prerequisite("Desktop settings", error.__str__)
     if wanted:
-        return Check("bubblewrap confines, for --app", check_confinement)
-    return Check("Confinement", lambda: "It is off, since HANDRAIL_CONFINE is false.", required=False)
+        return Prerequisite("bubblewrap confines, for --app", check_confinement)
+    return Prerequisite("Confinement", lambda: "It is off, since HANDRAIL_CONFINE is false.", required=False)
 
 
 def _tk() -> str | None:

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from handrail.cli.ending import EXIT_CODES, print_json, run_async
 from handrail.cli.flags import Given, part
-from handrail.cli.view import View
+from handrail.cli.view import RunView
 from handrail.core.agent import Agent
 from handrail.options import AgentOptions
 from handrail.runs.result import Result
@@ -35,7 +35,7 @@ def drive(
     if verbose:
         logging.getLogger("handrail").addHandler(logging.StreamHandler())
         logging.getLogger("handrail").setLevel(logging.INFO)
-    view = View(AgentOptions.read(**part(options, AgentOptions)))
+    view = RunView(AgentOptions.read(**part(options, AgentOptions)))
     agent: Agent[Any] = Agent(driver, on_event=view, **options)
 
     async def work() -> None:
@@ -69,8 +69,8 @@ def announce_live_view(driver: object) -> None:
         console.print(f"Watch at {live.url} with the password {live.password}", soft_wrap=True)
 
 
-def conclude(result: Result, *, as_json: bool) -> NoReturn:
-    """Only the model's own last words go to standard output. Why Handrail stopped a run is on standard error."""
+def exit_with_result(result: Result, *, as_json: bool) -> NoReturn:
+    """Print the model's final message, or the result as JSON, and exit with the status's code."""
     if as_json:
         print_json(asdict(result))
     elif result.status in _FROM_MODEL:

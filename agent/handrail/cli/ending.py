@@ -32,7 +32,7 @@ EXIT_CODES = {
 
 
 def run_async(work: Coroutine[Any, Any, T]) -> T:
-    """Ctrl+C, SIGTERM and SIGHUP cancel the work, let it clean up, and then raise `KeyboardInterrupt`."""
+    """Run a coroutine. Ctrl+C, SIGTERM and SIGHUP cancel it, let it clean up, and raise `KeyboardInterrupt`."""
     import asyncio
 
     async def guarded() -> T:
@@ -50,7 +50,7 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
 
 @contextlib.contextmanager
 def errors_explained(as_json: bool = False) -> Iterator[None]:
-    """Our errors become one message and an exit code, with no traceback."""
+    """Turn Handrail's errors into one message and an exit code, with no traceback."""
     try:
         yield
     except KeyboardInterrupt:
@@ -62,7 +62,7 @@ def errors_explained(as_json: bool = False) -> Iterator[None]:
 
 @contextlib.contextmanager
 def wrong_flags_explained(*, as_json: bool) -> Iterator[None]:
-    """Typer prints its own message for a wrong flag and exits. `--json` still promises an object."""
+    """Print the object that `--json` promises even when Typer exits because of a wrong flag."""
     try:
         yield
     except SystemExit as leaving:
@@ -76,15 +76,15 @@ def explain_interrupt(*, as_json: bool) -> int:
     return EXIT_CODES["interrupted"]
 
 
-def outlive_readers() -> None:
-    """A run goes on, and keeps its exit code, when a pipe's reader leaves or the terminal hangs up."""
+def ignore_closed_output() -> None:
+    """Keep the run going, with its exit code, when a pipe is closed or the terminal hangs up."""
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) and stream is getattr(sys, f"__{name}__"):
-            raw = io.BufferedWriter(_Outliving(stream.fileno(), "w", closefd=False))
+            raw = io.BufferedWriter(_TolerantOutput(stream.fileno(), "w", closefd=False))
             setattr(sys, name, io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=True))
 
 
-class _Outliving(io.FileIO):
+class _TolerantOutput(io.FileIO):
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)

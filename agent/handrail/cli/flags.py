@@ -73,7 +73,7 @@ def _parameter(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
 
 
 def _flag_type(annotation: Any) -> Any:
-    """Anything without a flag type of its own arrives as text, and the model reads it."""
+    """Return the type that Typer parses for a field. Any other is passed as text for the option model to parse."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Annotated, Union, UnionType):
         return _flag_type(next(argument for argument in arguments if argument is not NoneType))

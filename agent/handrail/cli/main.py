@@ -9,9 +9,9 @@ def main() -> None:
     atexit.register(gc.freeze)  # or the collector spends a tenth of a second on a process that is ending
     try:
         from handrail.cli.commands import app
-        from handrail.cli.ending import outlive_readers, wrong_flags_explained
+        from handrail.cli.ending import ignore_closed_output, wrong_flags_explained
 
-        outlive_readers()
+        ignore_closed_output()
         with wrong_flags_explained(as_json="--json" in sys.argv):
             app(prog_name="handrail")
     except KeyboardInterrupt:

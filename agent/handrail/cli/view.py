@@ -14,7 +14,7 @@ from handrail.safety.terminal import console, one_line
 from handrail_drivers.actions import in_words
 
 
-class View:
+class RunView:
     def __init__(self, options: AgentOptions) -> None:
         self.finished: events.Finished | None = None
         self.started = time.monotonic()
@@ -43,7 +43,7 @@ class View:
         self._live.stop()
 
     def result(self) -> Result:
-        """The run as its last event tells it, which holds no secret and is there even after Ctrl+C."""
+        """Return the result from the run's last event, which holds no secret and exists even after Ctrl+C."""
         end = self.finished
         assert end
         return Result(end.status, end.text, end.output, end.step, end.cost_usd, self._run_dir.name, self._run_dir)

@@ -24,6 +24,8 @@ _EARLIER_CALL = "An earlier call of the same turn stopped, or changed the screen
 
 @dataclass
 class CallResults:
+    """What the calls of one turn returned and set off."""
+
     tools: list[ToolResult] = field(default_factory=list)
     effects: Effects = field(default_factory=Effects)
 

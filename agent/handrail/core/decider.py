@@ -16,6 +16,8 @@ from handrail_sandbox.errors import UsageError
 
 
 class Decider:
+    """Asks a `Model` for one turn at a time."""
+
     def __init__(
         self,
         model: Model,

@@ -28,6 +28,8 @@ _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
 class AnswerReader:
+    """Validates final answers, and counts how often in a row the model was corrected."""
+
     def __init__(self, output: TypeAdapter[Any] | None) -> None:
         self._output = output
         self._corrections = 0

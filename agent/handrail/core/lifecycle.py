@@ -1,4 +1,4 @@
-"""The first and the last line of a journal, whoever acts in between: a model, a script or an MCP client."""
+"""Writes the first and the last event of a journal, for a run, a replay or an MCP session."""
 
 import contextlib
 import re
@@ -21,7 +21,7 @@ _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 def record_start(
     journal: Journal, driver: Driver, options: BaseModel, redact: Callable[[Any], Any], **fields: Any
 ) -> None:
-    """`fields` are those of `Started` that the other arguments do not give."""
+    """Write the `Started` event. `fields` are those of its fields that the other arguments do not give."""
     if isinstance(driver, SavesDownloads):
         driver.save_downloads_in(journal.folder / "downloads")
     started = events.Started(
@@ -47,11 +47,11 @@ def record_end(journal: Journal, finished: events.Finished) -> None:
 
 
 def stored_options(options: BaseModel | None, *left_out: str) -> dict[str, Any]:
-    """The options that were set, for a resumption to take up. A password in a URL is not kept."""
+    """Return the options that were set, as JSON data for a resumed run. A password in a URL is left out."""
     given = options.model_dump(mode="json", exclude_unset=True, exclude=set(left_out)) if options else {}
     return {name: _USERINFO.sub("", value) if isinstance(value, str) else value for name, value in given.items()}
 
 
 def _redacted(options: Mapping[str, Any], redact: Callable[[Any], Any]) -> dict[str, Any]:
-    """A secret's name stays, even when it spells the value."""
+    """Return the options without secret values. A secret's name stays, even when it contains the value."""
     return {name: value if name in _NAMES_OF_SECRETS else redact(value) for name, value in options.items()}

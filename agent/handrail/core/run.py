@@ -36,6 +36,8 @@ SAVE_LOGIN_SECONDS = 2
 
 
 class Run:
+    """Puts the parts of the loop together, runs it, and turns its ending into a `Result`."""
+
     def __init__(self, setup: AgentSetup, journal: Journal, task: Task) -> None:
         self._setup = setup
         self._journal = journal

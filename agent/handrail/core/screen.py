@@ -1,4 +1,4 @@
-"""The driver as the rest of a run sees it: nothing that comes through here holds a secret."""
+"""`Screen`: a run's access to its driver. It removes secrets from all text that the driver returns."""
 
 from collections.abc import Iterable
 
@@ -17,6 +17,8 @@ LONGEST_LINE = 400
 
 
 class Screen:
+    """Takes a driver's frames and targets, sends it actions, and journals what it shows."""
+
     def __init__(self, driver: Driver, journal: Journal, secrets: Secrets) -> None:
         self.driver = driver
         self.secrets = secrets
@@ -63,7 +65,7 @@ class Screen:
         return notes
 
     async def read_page(self) -> None:
-        """Journal what the page newly says, if the driver can read it."""
+        """Journal the text that is new on the page, if the driver can read it."""
         if not self.finder:
             return
         page, old = await self.finder.read(), self._lines

@@ -34,7 +34,7 @@ class AgentSetup:
     python_only: tuple[str, ...]
 
     def check_guards(self, earlier: Started) -> None:
-        """On resuming, a guard must not lapse just because it was not given again."""
+        """Raise `UsageError` if a run that is being resumed had a guard that this agent lacks."""
         if earlier.driver_options.get("allow") and not _restricts_hosts(self.driver):
             raise UsageError("The run was started with the option allow. Give it again, or give `public`.")
         for name in set(earlier.python_only) - set(self.python_only):
@@ -47,17 +47,17 @@ class AgentSetup:
 
 
 def check_driver(driver: Driver, options: AgentOptions, secrets: Secrets) -> None:
-    """Refuse what the driver cannot honour. If it is a desktop that has yet to start, it will not see the runs."""
+    """Raise `UsageError` for an option that the driver cannot honour, and hide the runs from a later desktop."""
     require_driver(driver)
     withhold_folder(options.runs_dir)
     if options.web_search and _restricts_hosts(driver):
         raise UsageError("--web-search cannot go with --allow: a search would carry data past the allowed hosts.")
     if secrets.all and not isinstance(driver, GuardsSecrets):
         if any(secret.origins for secret in secrets.all.values()):
-            raise UsageError("A desktop has no origins to bind a secret to. Give the name alone.")
+            raise UsageError("Only a browser can limit a secret to an origin. Give the name alone.")
         if not options.unmasked_secrets:
             raise UsageError(
-                "A desktop cannot mask a secret or check where it is typed, so the model and the saved frames "
+                "This driver cannot mask a secret or check where it is typed, so the model and the saved frames "
                 "may see it. Add --unmasked-secrets to accept that."
             )
 

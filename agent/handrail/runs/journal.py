@@ -29,7 +29,7 @@ _logger = logging.getLogger("handrail")
 
 
 class Journal:
-    """The writing end. It holds the run's lock, which the system releases however the process ends."""
+    """Writes a run's events and frames. It holds the run's lock, which is released however the process ends."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -108,7 +108,7 @@ def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:
 
 
 def read_journal(folder: Path) -> list[Event]:
-    """Every whole line. Safe while the run is live."""
+    """Return a run's events. This is safe while the run is live. Raises `UsageError` if they cannot be read."""
     try:
         lines = (folder / JOURNAL).read_bytes().split(b"\n")[:-1]
     except OSError as error:

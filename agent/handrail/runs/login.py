@@ -27,12 +27,12 @@ class LoginStore:
             await self.save()
 
     async def save_when_idle(self) -> None:
-        """A page can set a cookie with no request. Run this beside a wait, and cancel it when the wait ends."""
+        """Save after a short delay, since a page can set a cookie with no request. Cancel this when the wait ends."""
         await asyncio.sleep(IDLE_SECONDS)  # the request to the model goes out first
         await self.save()
 
     async def save(self) -> None:
-        """A site that keeps a secret in its own storage gets the placeholder back, and will ask to log in again."""
+        """Save the cookies and storage without secrets. A site that stored one will ask to log in again."""
         if self._driver:
             with contextlib.suppress(ActionError, DriverError):  # the last one that could be read stays
                 data = orjson.dumps(self._redact(await self._driver.export_login()))
@@ -41,7 +41,7 @@ class LoginStore:
                     self._saved = data
 
     async def restore(self, location: str) -> None:
-        """With no location, or one that no longer loads, the run carries on from the start URL."""
+        """Restore the saved login and open the location, or the start URL if there is none or it does not load."""
         login = orjson.loads(self._path.read_bytes()) if self._path.exists() else None
         if not (self._driver and (login or location)):
             return

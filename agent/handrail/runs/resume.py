@@ -1,4 +1,4 @@
-"""What the journal of a stopped run says about carrying on."""
+"""Reads from a stopped run's journal what is needed to resume it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

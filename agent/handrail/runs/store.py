@@ -28,7 +28,7 @@ class Summary:
 
 
 def find_run(run: str | Path, runs_dir: Path) -> Path:
-    """`run` is an id or a folder."""
+    """Return the folder of a run, given its id or its folder. Raises `UsageError` if there is none."""
     for folder in (runs_dir / run, Path(run)):
         with contextlib.suppress(OSError):  # such as a name that is too long
             if (folder / JOURNAL).is_file():
@@ -37,7 +37,7 @@ def find_run(run: str | Path, runs_dir: Path) -> Path:
 
 
 def run_argument(run_dir: Path) -> str:
-    """How to name a run in a command that has no --runs-dir."""
+    """Return the argument that names a run in a command with no --runs-dir."""
     return run_dir.name if run_dir.parent == StoreOptions.read().runs_dir else shlex.quote(str(run_dir))
 
 
@@ -54,7 +54,7 @@ def summarize(folder: Path, events: Sequence[Event]) -> Summary:
 
 
 def list_runs(runs_dir: Path) -> list[Summary]:
-    """Newest first. One unreadable run does not hide the others."""
+    """Return the runs, newest first. An unreadable one is listed as such."""
     runs = []
     for journal in runs_dir.glob(f"*/{JOURNAL}"):
         folder = journal.parent

@@ -31,22 +31,27 @@ class Question:
     """What an approver is asked."""
 
     checks: tuple[events.Check, ...]
+    """The reasons for asking."""
     actions: tuple[Action, ...]
     """Empty when the call is to one of the user's functions."""
     words: tuple[str, ...]
     """Each action, or the function call, in words."""
     commentary: str
+    """What the model said with the call."""
     location: str
+    """The URL, or the title of the active window."""
     frame: Path
     """The screen with the targets marked."""
 
 
 class Answer(Value):
-    """An approver may return this instead of True or False. Declining with a note lets the run go on."""
+    """The answer to a `Question`, in place of True or False. Declining with a note lets the run go on."""
 
     approved: bool = Field(strict=True)
     note: str = ""
+    """With a decline, what the model should do instead."""
     by: str = Field(default_factory=current_user)
+    """Who answered, for the journal."""
     routine_too: bool = False
     """Also approve routine checks for the rest of this run."""
 
@@ -55,14 +60,14 @@ Approver = Callable[[Question], bool | Answer | Awaitable[bool | Answer]]
 """A function, sync or async, that answers each `Question`."""
 
 
-class Mailbox:
-    """The answer to one question is one file. Whoever writes it first decides, so it is used once."""
+class AnswerFile:
+    """The file that holds the answer to one question. The first writer wins."""
 
     def __init__(self, run_dir: Path, question_id: str) -> None:
         self._path = run_dir / "answers" / f"{question_id}.json"
 
     def post(self, answer: Answer | None) -> Answer | None:
-        """Returns the answer that stands. None closes the question unanswered."""
+        """Write an answer, or None to close the question, and return whichever answer was written first."""
         write_private(self._path, answer.model_dump_json().encode() if answer else b"", replace=False)
         return self._read()
 
@@ -86,7 +91,7 @@ def open_question(run_dir: Path) -> events.ApprovalAsked | None:
     for event in read_journal(run_dir):
         if isinstance(event, events.Started | events.Finished):
             asked = None
-        elif isinstance(event, events.ApprovalAsked) and not asked and not Mailbox(run_dir, event.id).is_closed:
+        elif isinstance(event, events.ApprovalAsked) and not asked and not AnswerFile(run_dir, event.id).is_closed:
             asked = event
     return asked if is_live(run_dir) else None
 
@@ -96,11 +101,11 @@ def answer_run(run_dir: Path, answer: Answer, question_id: str | None = None) ->
     question = open_question(run_dir)
     if not question and not is_live(run_dir):
         raise UsageError(
-            f"Run {run_dir.name} is not running, and no approval outlives its screen. "
+            f"Run {run_dir.name} is not running, so there is nothing to approve. "
             f"Start it again with `handrail resume {run_argument(run_dir)} --wait-approval 600`, then answer."
         )
     if not question or question_id not in (None, question.id):
         raise UsageError(f"Run {run_dir.name} is not waiting for that answer. `handrail show` tells what it is doing.")
-    if Mailbox(run_dir, question.id).post(answer) != answer:
+    if AnswerFile(run_dir, question.id).post(answer) != answer:
         raise UsageError(f"The question of run {run_dir.name} was already answered, or its time ran out.")
     return question

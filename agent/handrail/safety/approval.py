@@ -1,4 +1,4 @@
-"""Approval comes before the effect: a standing order, or else an answer from a person or the user's function."""
+"""Gets approval before anything runs: from the `approve` mode, a person or the user's function."""
 
 import asyncio
 import secrets
@@ -9,7 +9,7 @@ from handrail import events
 from handrail.options import ApprovalOptions
 from handrail.runs.journal import Journal
 from handrail.runs.result import Stop
-from handrail.safety.answers import Answer, Mailbox, Question
+from handrail.safety.answers import Answer, AnswerFile, Question
 from handrail.safety.answers import Approver as Approver
 from handrail.safety.callbacks import call_back
 from handrail.safety.limits import Limits
@@ -24,10 +24,12 @@ CONFIRM_CODE = "handrail_confirm"
 
 
 class DeclinedWithNote(Exception):
-    """A call was declined with a note. It is never answered: the run goes on in a new conversation."""
+    """A call was declined with a note, so the run goes on in a new conversation."""
 
 
 class Approvals:
+    """Asks for a run's approvals, and journals each question and answer."""
+
     def __init__(
         self,
         options: ApprovalOptions,
@@ -36,7 +38,7 @@ class Approvals:
         journal: Journal,
         limits: Limits,
     ) -> None:
-        self._standing = "ask" if approver else options.approve
+        self._mode = "ask" if approver else options.approve
         self._wait = options.wait_approval
         self._approver = approver
         self._screen = screen
@@ -46,7 +48,7 @@ class Approvals:
         """What the model said with the calls now being judged."""
 
     async def require(self, checks: Sequence[events.Check], actions: Sequence[Action] = (), call: str = "") -> bool:
-        """As `obtain`. False means that approval was given, but for a screen that has changed since."""
+        """Get approval as `obtain` does, and return whether the screen is still as it was approved."""
         return await self.still_hold([await self.obtain(checks, actions, call)])
 
     async def still_hold(self, snapshots: Sequence[ApprovalSnapshot | None]) -> bool:
@@ -57,13 +59,11 @@ class Approvals:
     ) -> ApprovalSnapshot | None:
         """Get approval for `actions`, or for the function `call`. Raises `Stop` or `DeclinedWithNote` without it.
 
-        Returns what was shown to whoever approved, or None under a standing order.
+        Returns what was shown to whoever approved, or None if the `approve` mode covered it.
         """
         codes = tuple(check.code for check in checks)
-        if all(map(self._is_standing, codes)):
-            self._journal.record(
-                events.ApprovalAnswered(answer="approved", by=f"--approve {self._standing}", codes=codes)
-            )
+        if all(map(self._is_preapproved, codes)):
+            self._journal.record(events.ApprovalAnswered(answer="approved", by=f"--approve {self._mode}", codes=codes))
             return None
         snapshot = await ApprovalSnapshot.take(self._screen, actions)
         shown = map(self._screen.secrets.redact_value, actions)
@@ -76,17 +76,17 @@ class Approvals:
         question = Question(
             asked.checks, snapshot.actions, words, self.commentary, snapshot.location, self._journal.folder / frame
         )
-        mailbox = Mailbox(self._journal.folder, asked.id)
-        self._apply_answer(asked, mailbox.post(await self._first_answer(question, mailbox)))
+        answer_file = AnswerFile(self._journal.folder, asked.id)
+        self._apply_answer(asked, answer_file.post(await self._first_answer(question, answer_file)))
         return snapshot
 
-    def _is_standing(self, code: str) -> bool:
+    def _is_preapproved(self, code: str) -> bool:
         if code == CONFIRM_CODE:
             return False
-        return self._standing == "all" or (self._standing == "routine" and code == ROUTINE.code)
+        return self._mode == "all" or (self._mode == "routine" and code == ROUTINE.code)
 
-    async def _first_answer(self, question: Question, mailbox: Mailbox) -> Answer | None:
-        askers: list[Awaitable[Answer | None]] = [mailbox.wait()] if self._wait else []
+    async def _first_answer(self, question: Question, answer_file: AnswerFile) -> Answer | None:
+        askers: list[Awaitable[Answer | None]] = [answer_file.wait()] if self._wait else []
         if self._approver:
             askers.append(self._ask_approver(self._approver, question))
         elif has_terminal():
@@ -129,5 +129,5 @@ class Approvals:
             )
         if not answer.approved:
             raise DeclinedWithNote if note else Stop("declined", f"Declined by {by}, so this did not run: {what}.")
-        if answer.routine_too and self._standing == "ask":
-            self._standing = "routine"
+        if answer.routine_too and self._mode == "ask":
+            self._mode = "routine"

@@ -10,7 +10,7 @@ from typing import Any
 
 
 async def call_back(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """A sync function gets a thread, since the browser's proxy runs on our event loop and must not stall."""
+    """Call a function and return its result. A sync one runs in a thread, so that the event loop does not stall."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
     future: Future[Any] = Future()

@@ -12,19 +12,21 @@ from handrail_drivers.targets import Target
 
 
 class Gate:
+    """Judges each action against the `confirm` patterns, just before it runs."""
+
     def __init__(
         self,
         patterns: Sequence[str],
         require: Callable[[Sequence[Check], Sequence[Action]], Awaitable[bool]],
         reveal: Callable[[str], str] = str,
     ) -> None:
-        """`reveal` is `Secrets.reveal`: a name must still match when a secret happens to be one of its words."""
+        """`reveal` puts secrets back in a control's name, so that it matches even if a secret is one of its words."""
         self._reveal = reveal
         self._patterns = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
         self._require = require
 
     async def admits(self, action: Action, target: Target | None) -> bool:
-        """As `Approvals.require`: False if the screen changed while a person was asked."""
+        """Get approval if the action matches. Return False if the screen changed while a person was asked."""
         reason = self._reason(action, target)
         return not reason or await self._require([Check(code=CONFIRM_CODE, message=reason)], [action])
 

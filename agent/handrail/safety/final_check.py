@@ -18,7 +18,7 @@ from handrail_sandbox.environment import child_environment
 from handrail_sandbox.errors import UsageError
 
 OutcomeCheck = Callable[[Any], bool | Awaitable[bool]]
-"""Takes the driver."""
+"""A function, sync or async, that gets the driver and says whether the task is done."""
 
 CHECK_SECONDS = 300
 
@@ -26,14 +26,14 @@ CHECK_SECONDS = 300
 class FinalCheck:
     def __init__(self, driver: Driver, options: CheckOptions, check: OutcomeCheck | None) -> None:
         if options.expect and not isinstance(driver, ReadsText):
-            raise UsageError("--expect needs a browser: a desktop's text cannot be read. Use --check-command instead.")
+            raise UsageError("--expect needs a browser or another driver that reads text. Use --check-command instead.")
         self._driver = driver
         self._expected = options.expect
         self._check = check
         self._command = None if options.check_command is None else _split(options.check_command)
 
     async def failure(self) -> str | None:
-        """Why the task is not done, or None if every check passed."""
+        """Return why the task is not done, or None if every check passed."""
         try:
             async with asyncio.timeout(CHECK_SECONDS):
                 return await self._missing_text() or await self._failed_function() or await self._failed_command()

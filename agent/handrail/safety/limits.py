@@ -15,26 +15,28 @@ FIRST_TURN_TOKENS = (4500, 0, 200)
 
 
 class Limits:
+    """Counts a run's steps, cost and time from its events, and raises `Stop` at a limit."""
+
     def __init__(self, options: LimitOptions, price: Price | None, *, runs_out: bool = True) -> None:
         self._options = options
         self._deadline = time.monotonic() + (options.max_seconds if runs_out else math.inf)
         self._steps = 0
         self._spent = 0.0
-        self._dearest = price.of(*FIRST_TURN_TOKENS) if price else 0.0
+        self._highest_cost = price.of(*FIRST_TURN_TOKENS) if price else 0.0
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Decided):
             self._steps += 1
         elif isinstance(event, events.Spent) and event.cost_usd:
-            self._dearest = max(self._dearest if self._spent else 0, event.cost_usd)
+            self._highest_cost = max(self._highest_cost if self._spent else 0, event.cost_usd)
             self._spent += event.cost_usd
 
     def check_before_request(self) -> None:
-        """The next response is taken to cost as much as the dearest so far."""
+        """Raise `Stop` at a limit. The next response is assumed to cost as much as the most expensive so far."""
         self.check_time()
         if self._steps >= self._options.max_steps:
             raise _reached(f"{self._options.max_steps} steps", "--max-steps")
-        if self._spent + self._dearest > self._options.max_cost:
+        if self._spent + self._highest_cost > self._options.max_cost:
             raise _reached(f"${self._options.max_cost:g}, which the next step could pass,", "--max-cost")
 
     def check_time(self) -> None:
@@ -54,7 +56,7 @@ class Limits:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """Time spent waiting for a person is not the run's."""
+        """Stop the clock, so that waiting for a person does not count against `max_seconds`."""
         started = time.monotonic()
         try:
             yield

@@ -15,7 +15,7 @@ _terminal: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = 
 
 
 def has_terminal() -> bool:
-    """False for a background job too, which reading would suspend."""
+    """Whether a person can be asked. A background job cannot ask, since reading would suspend it."""
     if not (os.isatty(0) and os.isatty(2)):
         return False
     try:

@@ -40,10 +40,12 @@ class Secret:
 
 
 class Secrets:
+    """The secrets of a run: reads them from the environment, and removes their values from text."""
+
     def __init__(self, options: SecretOptions) -> None:
         self.all = _read(options)
         self._replacements: dict[str, str] = {}
-        self._spellings: re.Pattern[str] | None = None
+        self._pattern: re.Pattern[str] | None = None
         self._labels: list[str] = []
         for secret in self.all.values():
             self.hide(secret.stored, secret.placeholder)
@@ -55,11 +57,11 @@ class Secrets:
         values = sorted(self._replacements, key=len, reverse=True)
         # Placeholders come first and stand for themselves, so that redacting twice changes nothing.
         self._labels = [*map(self._replacements.__getitem__, values)] * 2
-        patterns = [*map(re.escape, self._labels[: len(values)]), *map(_spellings, values)]
-        self._spellings = re.compile("|".join(f"({pattern})" for pattern in patterns))
+        patterns = [*map(re.escape, self._labels[: len(values)]), *map(_encodings, values)]
+        self._pattern = re.compile("|".join(f"({pattern})" for pattern in patterns))
 
     def value(self, secret: Secret) -> str:
-        """What to type now."""
+        """Return the text to type now: the stored value, or the current TOTP code."""
         if not secret.totp:
             return secret.stored
         code = secret.totp.now()
@@ -81,17 +83,17 @@ class Secrets:
             yield literal
 
     def redact(self, text: str) -> str:
-        if not self._spellings:
+        if not self._pattern:
             return text
-        return self._spellings.sub(lambda found: self._labels[(found.lastindex or 1) - 1], text)
+        return self._pattern.sub(lambda found: self._labels[(found.lastindex or 1) - 1], text)
 
     def reveal(self, text: str) -> str:
-        """Undo `redact`, for a judgement of our own. The result must reach no page, model or file."""
+        """Put the values back in redacted text. The result must reach no page, model or file."""
         return "".join(part if isinstance(part, str) else part.stored for part in self.split(text))
 
     def redact_value(self, value: V) -> V:
         """Redact the outside text in an action, a target or a note."""
-        if not self._spellings:
+        if not self._pattern:
             return value
         return value.model_copy(update={name: self.redact_data(v) for name, v in value if name not in _OUR_OWN_FIELDS})
 
@@ -142,7 +144,7 @@ def _totp(name: str, value: str) -> pyotp.TOTP:
     raise UsageError(f"{name} is not a TOTP seed. Give the base32 key or the otpauth://totp/ address.")
 
 
-def _spellings(value: str) -> str:
+def _encodings(value: str) -> str:
     """A pattern for the value as pages and programs write it: in any case, escaped in part or whole, or encoded."""
     data = value.encode()
     encoded = [f"(?i:{data.hex()})"]

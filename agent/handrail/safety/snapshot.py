@@ -70,7 +70,7 @@ class ApprovalSnapshot:
 
 
 async def _targets(screen: ReadableScreen, actions: Sequence[Action]) -> tuple[Target | None, ...]:
-    """Keys go where earlier actions leave the focus, so only those at the start of a batch have a target yet."""
+    """Return each action's target. Keys after the first action have none, since the focus may move before them."""
     found = [await screen.describe(act) if index == 0 or points(act) else None for index, act in enumerate(actions)]
     # An identity holds the text of its whole row, clocks included. The pixels are the better judge of that.
     return tuple(target and target.model_copy(update={"identity": None}) for target in found)

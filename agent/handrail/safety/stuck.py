@@ -23,11 +23,11 @@ class StuckDetector:
     def __init__(self, screen: ReadableScreen) -> None:
         self._screen = screen
         self._frames: deque[Frame] = deque(maxlen=MEMORY)
-        self._prints: deque[tuple[bytes, str]] = deque(maxlen=MEMORY)
+        self._fingerprints: deque[tuple[bytes, str]] = deque(maxlen=MEMORY)
         """For each of those frames, its fingerprint and the text that its step saved."""
         self._moving: pixels.Cells = frozenset()
         """Where the screen changes by itself."""
-        self._ours: pixels.Cells = frozenset()
+        self._caused_by_us: pixels.Cells = frozenset()
         """Where it changes only when we act."""
         self._late: pixels.Cells = frozenset()
         """Those of our cells that change some time after we act."""
@@ -62,7 +62,7 @@ class StuckDetector:
         return []
 
     async def find_animations(self) -> None:
-        """A clock or a spinner makes frames look new. Look for one now and then, while the model is thinking."""
+        """Look now and then for a clock or a spinner, which would make every frame look new."""
         if self._broke_idleness:
             self._idle_lately.clear()
             suspects, seconds = await asyncio.to_thread(self._changed, -2, -1), pixels.WATCH_SECONDS
@@ -74,14 +74,14 @@ class StuckDetector:
             return
         if suspects:
             moving = await pixels.moving_cells(self._screen.capture, explaining=suspects, seconds=seconds)
-            self._ours |= pixels.with_neighbours(suspects - moving)
+            self._caused_by_us |= pixels.with_neighbours(suspects - moving)
             if found := moving - self._moving - self._late:
                 self._moving |= found
                 await asyncio.to_thread(self._recount)
         self._broke_idleness, self._unreviewed, self._reviewed_at = False, 0, time.monotonic()
 
     async def _forget_what_stood_still(self) -> None:
-        """The late effect of a step, such as a count that a poll brings in, passes for a clock. But it then stops."""
+        """Stop ignoring regions that no longer move: they showed a step's late effect, not a clock."""
         if not self._moving:
             return
         before, after = pixels.decode(self._frames[-WARN_AFTER]), pixels.decode(self._frames[-1])
@@ -89,7 +89,7 @@ class StuckDetector:
         for _ in range(2):  # the first movement may be the last step's effect
             if suspects and not suspects & await pixels.moving_cells(self._screen.capture, explaining=suspects):
                 self._late |= pixels.with_neighbours(suspects)
-                self._ours |= self._late
+                self._caused_by_us |= self._late
                 self._moving -= self._late
                 await asyncio.to_thread(self._recount)
                 return
@@ -105,18 +105,18 @@ class StuckDetector:
         if self._frames[earlier] == self._frames[later]:
             return frozenset()
         before, after = pixels.decode(self._frames[earlier]), pixels.decode(self._frames[later])
-        cells = pixels.changed_cells(before, after) - self._moving - self._ours
+        cells = pixels.changed_cells(before, after) - self._moving - self._caused_by_us
         return cells if len(cells) * pixels.CELL**2 <= after.width * after.height / 8 else frozenset()
 
     def _count(self, frame: Frame, saved: str) -> None:
         seen = pixels.fingerprint(frame, self._moving), saved
-        self._idle = self._idle + 1 if seen in self._prints else 0
+        self._idle = self._idle + 1 if seen in self._fingerprints else 0
         self._frames.append(frame)
-        self._prints.append(seen)
+        self._fingerprints.append(seen)
 
     def _recount(self) -> None:
-        steps = [(frame, saved) for frame, (_, saved) in zip(self._frames, self._prints, strict=True)]
+        steps = [(frame, saved) for frame, (_, saved) in zip(self._frames, self._fingerprints, strict=True)]
         self._frames.clear()
-        self._prints.clear()
+        self._fingerprints.clear()
         for frame, saved in steps:
             self._count(frame, saved)

@@ -1,13 +1,13 @@
 """The emulator's HTTP side: routes, the key, and delivering a response whole or spoiled."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 import orjson
 
 from handrail.api.items import Json
 from handrail.testing.faults import Fault, Refusal, refusal
-from handrail.testing.loopback import Exchange, Loopback
+from handrail.testing.loopback import HttpExchange, Loopback
 from handrail.testing.output import stream_events
 from handrail.testing.rules import Behaviour
 from handrail.testing.script import EmulatorScript
@@ -24,12 +24,29 @@ class Emulator(Service):
     """A Responses server on loopback. It enforces the API's rules and answers from a script; it is not a model.
 
     Leaving the `with` block raises what a script's function raised, such as a failed assertion.
+
+    Args:
+        script: A list of turns, or a function from each `Request` to a turn.
+        retry_after: The seconds that a 429 or a 503 asks the client to wait.
+        provider: Whose form of the protocol to speak. Azure's is `openai`.
+        accept_window: Whether a stateless client may drop old turns. Meta does not document that it may.
+        check_lifetime: Seconds before a safety check expires.
+        storage_lag: Seconds before a stored response can be continued.
     """
 
     key = "emulator-key"
 
-    def __init__(self, script: EmulatorScript, *, retry_after: float = 0.05, **behaviour: Any) -> None:
-        super().__init__(script, Behaviour(**behaviour))
+    def __init__(
+        self,
+        script: EmulatorScript,
+        *,
+        retry_after: float = 0.05,
+        provider: Literal["meta", "openai"] = "meta",
+        accept_window: bool = True,
+        check_lifetime: float = 600,
+        storage_lag: float = 0,
+    ) -> None:
+        super().__init__(script, Behaviour(provider, accept_window, check_lifetime, storage_lag))
         self._retry_after = retry_after
 
     def __enter__(self) -> Self:
@@ -47,7 +64,7 @@ class Emulator(Service):
         """Keywords that point an `Agent` here."""
         return {"base_url": self.base_url, "api_key": self.key}
 
-    def _answer(self, http: Exchange) -> None:
+    def _answer(self, http: HttpExchange) -> None:
         try:
             self._route(http)
         except Refusal as error:
@@ -57,7 +74,7 @@ class Emulator(Service):
             self.refusals.append(f"The request is malformed: {error!r}")
             _send(http, Refusal(self.refusals[-1]).body, 400)
 
-    def _route(self, http: Exchange) -> None:
+    def _route(self, http: HttpExchange) -> None:
         headers = {name.lower(): value for name, value in http.headers.items()}
         if self.key not in (headers.get("authorization", "").removeprefix("Bearer "), headers.get("api-key")):
             raise refusal("wrong_key")
@@ -76,8 +93,8 @@ class Emulator(Service):
             case _:
                 http.reply(404, b"")
 
-    def _deliver(self, http: Exchange, response: Json, fault: Fault | None, *, streamed: bool) -> None:
-        """A spoiled response still holds its call, so that a client which acts too early is found out."""
+    def _deliver(self, http: HttpExchange, response: Json, fault: Fault | None, *, streamed: bool) -> None:
+        """Send a response. A faulty one still holds its call, which exposes a client that acts too early."""
         response = {**response, **_SPOILED.get(fault, {})}
         http.close_connection = fault in ("hang", "endless_keepalive", "disconnect")
         if fault == "hang" or (fault == "endless_keepalive" and not streamed):
@@ -92,7 +109,7 @@ class Emulator(Service):
         else:
             _send(http, response)
 
-    def _stream(self, http: Exchange, response: Json, fault: Fault | None) -> None:
+    def _stream(self, http: HttpExchange, response: Json, fault: Fault | None) -> None:
         *events, final = stream_events(response)
         last = {"sequence_number": final["sequence_number"]}
         http.reply(200, None, content_type="text/event-stream")
@@ -106,7 +123,7 @@ class Emulator(Service):
             http.chunk(b"")
 
 
-def _send(http: Exchange, body: Json, status: int = 200, **headers: object) -> None:
+def _send(http: HttpExchange, body: Json, status: int = 200, **headers: object) -> None:
     http.reply(status, orjson.dumps(body), content_type="application/json", **headers)
 
 

@@ -32,6 +32,8 @@ FAULTS: tuple[Fault, ...] = get_args(Fault)
 
 
 class Refusal(Exception):
+    """An error response of the emulator."""
+
     def __init__(self, message: str, status: int = 400, param: str | None = None) -> None:
         super().__init__(message)
         self.status = status

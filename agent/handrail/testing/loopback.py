@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 
-class Exchange(BaseHTTPRequestHandler):
+class HttpExchange(BaseHTTPRequestHandler):
     """One request, and the means to answer it."""
 
     protocol_version = "HTTP/1.1"
@@ -26,7 +26,7 @@ class Exchange(BaseHTTPRequestHandler):
     do_GET = do_POST = do_DELETE = answer
 
     def reply(self, status: int, content: bytes | None, **headers: object) -> None:
-        """With no content, the body follows as chunks."""
+        """Send the response. With no content, the body follows as chunks."""
         self.send_response(status)
         length = {"transfer_encoding": "chunked"} if content is None else {"content_length": len(content)}
         for name, value in {**headers, **length}.items():
@@ -35,7 +35,7 @@ class Exchange(BaseHTTPRequestHandler):
         self.wfile.write(content or b"")
 
     def chunk(self, data: bytes) -> None:
-        """An empty chunk ends the body."""
+        """Send one chunk of the body. An empty one ends it."""
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
     def log_message(self, format: str, *args: Any) -> None:
@@ -43,11 +43,13 @@ class Exchange(BaseHTTPRequestHandler):
 
 
 class Loopback(ThreadingHTTPServer):
+    """An HTTP server on 127.0.0.1 that hands each request to a function."""
+
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, answer: Callable[[Exchange], None]) -> None:
-        super().__init__(("127.0.0.1", 0), Exchange)
+    def __init__(self, answer: Callable[[HttpExchange], None]) -> None:
+        super().__init__(("127.0.0.1", 0), HttpExchange)
         self.answer = answer
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.closing = threading.Event()

@@ -87,7 +87,7 @@ def _item(kind: str, prefix: str, **fields: object) -> Json:
 
 
 def stream_events(response: Json) -> list[Json]:
-    """The last event is the final one."""
+    """Return the stream events for a response, ending with the final one."""
     begun: Json = {**response, "status": "in_progress", "output": [], "usage": None}
     events: list[Json] = [{"type": f"response.{name}", "response": begun} for name in ("created", "in_progress")]
     events.append({"type": "keepalive"})

@@ -12,7 +12,7 @@ from handrail.options import AgentOptions
 from handrail.runs.result import Result
 from handrail.safety.answers import Answer, Question
 from handrail.safety.approval import ROUTINE
-from handrail.testing.loopback import Exchange, Loopback
+from handrail.testing.loopback import HttpExchange, Loopback
 from handrail_drivers.browser.driver import Browser
 from handrail_drivers.values import Point
 
@@ -37,17 +37,17 @@ class Finding:
 
 
 def link_on(page: int) -> Point:
-    """It moves, so that each click needs a turn of its own."""
+    """Return where a page's link is. It moves, so that each click needs a turn of its own."""
     return Point(x=(110, 370, 240)[page % 3], y=(110, 240)[page % 2])
 
 
 async def probe(**options: Any) -> tuple[list[Finding], list[Result]]:
-    """`options` are those of `Agent` for the model and the runs."""
+    """Test each assumption against an API, and return the findings and the runs. `options` go to `Agent`."""
     settings, word = AgentOptions.read(**options), secrets.choice(("mango", "quartz", "walrus", "tulip", "zenith"))
     limits = {"max_steps": PAGES + 5, **({"max_cost": MOST_USD} if settings.known_price else {})}
     visited: list[int] = []
 
-    def answer(http: Exchange) -> None:
+    def answer(http: HttpExchange) -> None:
         number = http.path[1:].partition("?")[0]
         page = int(number) if number.isdecimal() else 0
         visited.append(page)

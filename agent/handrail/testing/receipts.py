@@ -23,7 +23,7 @@ class Receipt(NamedTuple):
     issued: float
 
 
-class Notary:
+class ReceiptSigner:
     def __init__(self) -> None:
         self._key = secrets.token_bytes(16)
 

@@ -11,7 +11,7 @@ from PIL import Image, UnidentifiedImageError
 from handrail.api.items import Json
 from handrail.api.prices import PRICES, WITHOUT_NATIVE_TOOL
 from handrail.testing.faults import Refusal, refusal
-from handrail.testing.receipts import Notary, carries_receipt, digest
+from handrail.testing.receipts import ReceiptSigner, carries_receipt, digest
 from handrail.testing.script import Request, images, is_from_user
 from handrail_drivers.values import Size
 
@@ -28,17 +28,14 @@ _BAD_ACKNOWLEDGEMENT = "Invalid or missing computer safety acknowledgement"
 class Behaviour:
     """The keywords of `Emulator` that change what it accepts."""
 
-    provider: str = "meta"
-    """`meta`, or `openai` for the protocol as OpenAI and Azure speak it."""
-    accept_window: bool = True
-    """Whether a stateless client may drop old turns. Meta does not document that it may."""
-    check_lifetime: float = 600
-    storage_lag: float = 0
-    """Seconds before a stored response can be continued."""
+    provider: str
+    accept_window: bool
+    check_lifetime: float
+    storage_lag: float
 
 
 @dataclass(frozen=True)
-class Thread:
+class ConversationState:
     """A conversation, as far as the next request depends on it."""
 
     opening: str = ""
@@ -80,23 +77,25 @@ def check_parameters(body: Json, length: int, behaviour: Behaviour) -> None:
         raise Refusal("A background request may hold 1 MiB at most", 413)
 
 
-def check_input(request: Request, previous: Thread | None, behaviour: Behaviour, notary: Notary) -> Thread:
+def check_input(
+    request: Request, previous: ConversationState | None, behaviour: Behaviour, signer: ReceiptSigner
+) -> ConversationState:
     """Returns the conversation with this request's input added."""
     items, native = request.items, has_native_tool(request.body)
     if not items:
         raise Refusal("`input` is empty", param="input")
-    thread = previous or Thread(opening=digest(items[0]))
-    size = _check_images(request, thread.size)
+    conversation = previous or ConversationState(opening=digest(items[0]))
+    size = _check_images(request, conversation.size)
     _check_reasoning(items, stored=is_stored(request.body))
-    pairs = thread.pairs + _check_pairs(items, thread.unanswered, behaviour)
+    pairs = conversation.pairs + _check_pairs(items, conversation.unanswered, behaviour)
     if pairs > MAX_PAIRS and behaviour.provider == "meta":
         raise refusal("bad_request") if previous else Refusal(f"At most {MAX_PAIRS} calls can be replayed")
     if native and behaviour.provider == "meta" and not previous:
-        thread = _check_receipts(items, thread, behaviour, notary)
+        conversation = _check_receipts(items, conversation, behaviour, signer)
     acknowledges = any(item.get("acknowledged_safety_checks") for item in items)
-    if acknowledges and time.time() - thread.answered_at > behaviour.check_lifetime:
+    if acknowledges and time.time() - conversation.answered_at > behaviour.check_lifetime:
         raise refusal("expired_check")
-    return replace(thread, size=size, pairs=pairs)
+    return replace(conversation, size=size, pairs=pairs)
 
 
 def _check_images(request: Request, size: Size | None) -> Size | None:
@@ -178,14 +177,16 @@ def _check_acknowledgements(call: Json, output: Json, behaviour: Behaviour) -> N
         raise Refusal("`acknowledged_safety_checks` must not be empty", param="input")
 
 
-def _check_receipts(items: list[Json], thread: Thread, behaviour: Behaviour, notary: Notary) -> Thread:
+def _check_receipts(
+    items: list[Json], conversation: ConversationState, behaviour: Behaviour, signer: ReceiptSigner
+) -> ConversationState:
     signed = [item for item in items if carries_receipt(item)]
     if not signed:
-        return thread
-    receipts = list(map(notary.read, signed))
-    whole = all(receipt.opening == thread.opening for receipt in receipts)
+        return conversation
+    receipts = list(map(signer.read, signed))
+    whole = all(receipt.opening == conversation.opening for receipt in receipts)
     whole = whole and all(later.number == earlier.number + 1 for earlier, later in pairwise(receipts))
     may_drop = behaviour.accept_window and receipts[0].starts_turn and signed[0]["type"] == "computer_call"
     if not whole or (receipts[0].number > 0 and not may_drop):
         raise Refusal(_BAD_ACKNOWLEDGEMENT, param="input")
-    return replace(thread, receipts=receipts[-1].number + 1, answered_at=receipts[-1].issued)
+    return replace(conversation, receipts=receipts[-1].number + 1, answered_at=receipts[-1].issued)

@@ -12,7 +12,7 @@ from handrail.api.items import Json
 from handrail.testing import rules
 from handrail.testing.faults import REFUSALS, Fault, Refusal, refusal
 from handrail.testing.output import new_id, output_items
-from handrail.testing.receipts import Notary, carries_receipt, digest
+from handrail.testing.receipts import ReceiptSigner, carries_receipt, digest
 from handrail.testing.script import EmulatorScript, Request, ScriptedTurn, images
 
 IMAGE_TOKENS = 1300
@@ -24,7 +24,7 @@ _ECHOED = ("model", "instructions", "previous_response_id", "max_output_tokens",
 @dataclass
 class _Stored:
     response: Json
-    thread: rules.Thread
+    conversation: rules.ConversationState
     polls_until_done: int = 0
 
 
@@ -38,7 +38,7 @@ class Service:
         self.script_error: BaseException | None = None
         self._script = script
         self._behaviour = behaviour
-        self._notary = Notary()
+        self._signer = ReceiptSigner()
         self._faults: dict[int, deque[Fault]] = {}
         self._stored: dict[str, _Stored] = {}
         self._cached: list[str] = []
@@ -46,7 +46,7 @@ class Service:
         self._lock = threading.Lock()
 
     def inject(self, fault: Fault, *, turn: int = 0, times: int = 1) -> None:
-        """Spoil the next `times` requests for a turn of the script, counted from 0."""
+        """Make the next `times` requests for a turn of the script, counted from 0, meet a fault from `FAULTS`."""
         self._faults.setdefault(turn, deque()).extend([fault] * times)
 
     def create(self, body: Json, headers: dict[str, str]) -> tuple[Json, Fault | None]:
@@ -56,16 +56,16 @@ class Service:
             self._keep(request)
             try:
                 rules.check_parameters(body, int(headers.get("content-length", 0)), self._behaviour)
-                thread = rules.check_input(request, self._previous(body), self._behaviour, self._notary)
+                conversation = rules.check_input(request, self._previous(body), self._behaviour, self._signer)
             except Refusal as error:
                 self.refusals.append(str(error))
                 raise
             fault = self._faults[self.turn].popleft() if self._faults.get(self.turn) else None
             if fault in REFUSALS:
                 raise refusal(fault)
-            output = output_items(self._next_turn(request), body, thread.size, self._behaviour.provider)
+            output = output_items(self._next_turn(request), body, conversation.size, self._behaviour.provider)
             self.turn += fault is None
-            return self._respond(request, thread, output), fault
+            return self._respond(request, conversation, output), fault
 
     def retrieve(self, response_id: str) -> Json:
         stored = self._find(response_id)
@@ -93,7 +93,7 @@ class Service:
         return {"object": "response.input_tokens", "input_tokens": tokens}
 
     def _keep(self, request: Request) -> None:
-        """A window repeats each screenshot a dozen times; one copy of it is enough."""
+        """Keep a request for `requests`, with one copy of each screenshot however often the history repeats it."""
         for part in (part for item in request.items for part in images(item) if "image_url" in part):
             part["image_url"] = self._images.setdefault(part["image_url"], part["image_url"])
         self.requests.append(request)
@@ -108,12 +108,12 @@ class Service:
             self.script_error = self.script_error or error
             raise Refusal(f"The emulator's script failed: {error!r}") from None
 
-    def _respond(self, request: Request, thread: rules.Thread, output: list[Json]) -> Json:
+    def _respond(self, request: Request, conversation: rules.ConversationState, output: list[Json]) -> Json:
         body = request.body
         if rules.has_native_tool(body) and self._behaviour.provider == "meta":
             for index, item in enumerate(filter(carries_receipt, output)):
-                self._notary.issue(item, thread.opening, thread.receipts + index, starts_turn=index == 0)
-        usage = self._usage(request, thread)
+                self._signer.issue(item, conversation.opening, conversation.receipts + index, starts_turn=index == 0)
+        usage = self._usage(request, conversation)
         response: Json = {
             "id": new_id("resp"),
             "object": "response",
@@ -129,13 +129,15 @@ class Service:
         }
         if rules.is_stored(body):
             calls = {item["call_id"]: item for item in output if item["type"] in ("computer_call", "function_call")}
-            thread = replace(thread, unanswered=calls, answered_at=time.time(), tokens=usage["input_tokens"])
-            self._stored[response["id"]] = _Stored(response, thread, 2 if body.get("background") else 0)
+            conversation = replace(
+                conversation, unanswered=calls, answered_at=time.time(), tokens=usage["input_tokens"]
+            )
+            self._stored[response["id"]] = _Stored(response, conversation, 2 if body.get("background") else 0)
         return _unfinished(response, "queued") if body.get("background") else response
 
-    def _usage(self, request: Request, thread: rules.Thread) -> Json:
+    def _usage(self, request: Request, conversation: rules.ConversationState) -> Json:
         """Estimates of the size that the live API reports. The cache holds the prefix of the last request."""
-        sizes = [thread.tokens or SCAFFOLD_TOKENS, *map(_tokens, request.items)]
+        sizes = [conversation.tokens or SCAFFOLD_TOKENS, *map(_tokens, request.items)]
         prefix = [digest([request.body.get("instructions"), request.body.get("tools")]), *map(digest, request.items)]
         shared = takewhile(lambda part: part[1] == part[2], zip(sizes, prefix, self._cached, strict=False))
         cached = sum(part[0] for part in shared)
@@ -148,13 +150,13 @@ class Service:
             "total_tokens": sum(sizes) + OUTPUT_TOKENS,
         }
 
-    def _previous(self, body: Json) -> rules.Thread | None:
+    def _previous(self, body: Json) -> rules.ConversationState | None:
         if not body.get("previous_response_id"):
             return None
         stored = self._stored.get(body["previous_response_id"])
-        if not stored or time.time() - stored.thread.answered_at < self._behaviour.storage_lag:
+        if not stored or time.time() - stored.conversation.answered_at < self._behaviour.storage_lag:
             raise refusal("lost_response")
-        return stored.thread
+        return stored.conversation
 
     def _find(self, response_id: str) -> _Stored:
         if response_id not in self._stored:

@@ -85,7 +85,7 @@ def _steps(history: list[events.Event]) -> list[_Step]:
 
 
 def _add_action(step: _Step, event: events.Event) -> None:
-    """An action is doubtful until its end is read."""
+    """Add an action to its step. It shows as doubtful until its `ActionFinished` is read."""
     match event:
         case events.ActionStarted(action=action, target=target):
             step.actions += 1

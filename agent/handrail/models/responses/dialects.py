@@ -33,7 +33,7 @@ class Dialect(Protocol):
     def tool(self) -> Json: ...
 
     def read(self, item: Item) -> ActionBatch | None:
-        """None unless the item is a call to this tool."""
+        """Return the item's actions, or None if it is not a call to this tool."""
 
     def output(self, call: ActionBatch, image_url: str) -> Json:
         """Answer a call. This acknowledges its checks, so it must have been approved."""

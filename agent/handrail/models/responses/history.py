@@ -28,10 +28,12 @@ class History(Protocol):
         """The part of the next request that carries the conversation."""
 
     def add(self, exchange: Exchange) -> bool:
-        """False if there is no room, so that a new conversation must open."""
+        """Add a turn. Return False if there is no room, so that a new conversation must start."""
 
 
 class ServerHistory:
+    """A history that the server keeps. Each request refers to the previous response."""
+
     def __init__(self, opening: Json) -> None:
         self._fields: Json = {"store": True, "input": [opening]}
         self._length = 0
@@ -46,7 +48,7 @@ class ServerHistory:
 
 
 class SlidingHistory:
-    """Grows to 12 turns and is then cut to 6. Between cuts each request extends the last, so the cache holds."""
+    """A history that we keep. It grows to 12 turns and is then cut to 6, so most requests hit the prompt cache."""
 
     def __init__(self, opening: Json, provider: Provider, anchor: str, digest: Callable[[int], Json] | None) -> None:
         """The first kept turn must start with a call of type `anchor`. With no `digest`, the window does not slide."""

@@ -11,7 +11,7 @@ EARLIER = [("Airport Express", "21.00", "Train to the airport", "no"), ("Hotel P
 
 
 class Expenses(tk.Tk):
-    """Full screen with fixed places, because the model is a script and cannot look."""
+    """The demo's window. It fills the screen and has fixed positions, because the scripted model cannot look."""
 
     def __init__(self, store: Path) -> None:
         super().__init__()

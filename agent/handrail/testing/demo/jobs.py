@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl
 
 import jinja2
 
-from handrail.testing.loopback import Exchange, Loopback
+from handrail.testing.loopback import HttpExchange, Loopback
 from handrail.testing.script import Act, Say, ScriptedTurn
 from handrail_drivers.actions import Click, Type
 from handrail_sandbox.environment import child_environment
@@ -40,18 +40,18 @@ SCRIPT: list[ScriptedTurn] = [
 
 
 @dataclass(frozen=True)
-class Job:
+class DemoApp:
     driver_options: dict[str, Any]
     filed: Callable[[], list[dict[str, str]]]
     """What the application itself has stored."""
 
 
 @contextlib.contextmanager
-def web_job() -> Iterator[Job]:
+def web_job() -> Iterator[DemoApp]:
     page = jinja2.Template(files(__package__).joinpath("expenses.html").read_text("utf-8"), autoescape=True)
     filed: list[dict[str, str]] = []
 
-    def answer(http: Exchange) -> None:
+    def answer(http: HttpExchange) -> None:
         if http.command == "POST":
             filed.append(dict(parse_qsl(http.body.decode())))
             http.reply(303, b"", location="/")
@@ -60,11 +60,11 @@ def web_job() -> Iterator[Job]:
             http.reply(200, html.encode(), content_type="text/html; charset=utf-8")
 
     with Loopback(answer) as server:
-        yield Job({"url": server.url}, lambda: filed)
+        yield DemoApp({"url": server.url}, lambda: filed)
 
 
 @contextlib.contextmanager
-def desktop_job() -> Iterator[Job]:
+def desktop_job() -> Iterator[DemoApp]:
     probe = [SYSTEM_PYTHON, "-c", "import tkinter"]
     if (
         not shutil.which(SYSTEM_PYTHON)
@@ -76,4 +76,4 @@ def desktop_job() -> Iterator[Job]:
         program.write_bytes(files(__package__).joinpath("expenses_tk.py").read_bytes())
         store.write_text("[]")
         command = shlex.join([SYSTEM_PYTHON, str(program), str(store)])
-        yield Job({"app": command, "share": [name]}, lambda: json.loads(store.read_text()))
+        yield DemoApp({"app": command, "share": [name]}, lambda: json.loads(store.read_text()))
