@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint docs bench install install-dev
+.PHONY: demo test lint docs bench jobs install install-dev
 
 demo: install  ## The main job in a real browser, with a scripted model and no key
 	$(BIN)/handrail demo
@@ -21,6 +21,10 @@ docs: .venv/.run  ## The option tables and the script schema
 
 bench: install-dev  ## Every benchmark; run nothing beside it
 	set -e; for name in loop_turn browser_step desktop_step proxy replay_rows scale; do $(BIN)/python benchmarks/$$name.py; done
+
+jobs: install-dev  ## Record and replay on every real application in jobs/
+	@scripts/install-system jobs/packages.txt
+	$(BIN)/python jobs/score.py
 
 install: .venv/.run
 	@scripts/install-system scripts/packages-run.txt

@@ -12,10 +12,11 @@ from handrail_drivers.actions import Action, Type, in_words
 from handrail_drivers.elements import ActionResult, PageSnapshot
 from handrail_drivers.notes import Note, quote
 from handrail_drivers.protocol import Effects
+from handrail_drivers.requests import Request, Response
 from handrail_drivers.targets import Target
 from handrail_drivers.values import Size, Value
 
-FORMAT = 1
+FORMAT = 2
 
 Status = Literal[
     "completed",
@@ -29,7 +30,7 @@ Status = Literal[
     "error",
     "interrupted",
 ]
-RowStatus = Literal["pending", "done", "failed", "unknown"]
+RowStatus = Literal["pending", "done", "refused", "failed", "unknown"]
 
 
 class Check(Value):
@@ -153,8 +154,19 @@ def in_full(action: Action, target: Target | None) -> str:
 class ActionFinished(BaseEvent):
     event: Literal["action_finished"] = "action_finished"
     effects: Effects = Field(default_factory=Effects)
-    aftermath: ActionResult | None = None
+    result: ActionResult | None = None
     error: str = ""
+
+
+class RequestSent(BaseEvent):
+    """A request that the page sent. Its values are gone, but for those of variables and those that a control showed."""
+
+    event: Literal["request_sent"] = "request_sent"
+    request: Request
+    response: Response | None = None
+    left_at: float
+    caused_at: float
+    """When the input that led to it came, or 0 if the page sent it by itself."""
 
 
 class PageRead(BaseEvent):
@@ -208,6 +220,7 @@ Event = Annotated[
     | ApprovalAnswered
     | ActionStarted
     | ActionFinished
+    | RequestSent
     | PageRead
     | RowEnded
     | ToolStarted

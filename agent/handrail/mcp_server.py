@@ -63,6 +63,9 @@ class McpSession:
         was_acting = self._running and self._running.cancel()
         if self._reading:
             await asyncio.wait([self._reading])
+        if self._screen.evidence and not was_acting:
+            with contextlib.suppress(HandrailError):
+                await self._screen.evidence.finish()
         if was_acting:
             return events.Finished(status="interrupted", text="The client left in the middle of a batch.")
         return events.Finished(

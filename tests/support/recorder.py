@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from handrail import Agent, Browser, compile_run
 from handrail.testing import Act, Emulator, Say
-from handrail_drivers.actions import Click, KeyPress, Type
+from handrail_drivers.actions import Click, KeyPress, Move, Type
 
 
 @dataclass
@@ -13,6 +13,10 @@ class At:
     """A click on the middle of an element. `>>frame>>` in the selector steps into a frame."""
 
     selector: str
+
+
+class Over(At):
+    """A move of the pointer onto an element."""
 
 
 def keys(*names):
@@ -41,7 +45,9 @@ class Looking:
         for frame in frames:
             place = place.frame_locator(frame)
         box = asyncio.run_coroutine_threadsafe(place.locator(selector).bounding_box(timeout=10_000), self.loop).result()
-        return Click(x=round(box["x"] + box["width"] / 2), y=round(box["y"] + box["height"] / 2))
+        return (Move if isinstance(at, Over) else Click)(
+            x=round(box["x"] + box["width"] / 2), y=round(box["y"] + box["height"] / 2)
+        )
 
 
 async def record(url, turns, variables, folder, *, task="Enter the record", browser=None, process=None, **options):

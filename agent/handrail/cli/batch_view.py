@@ -56,6 +56,8 @@ class BatchView:
     def _row(self, event: events.RowEnded) -> None:
         self._ended += 1
         total = len(self._batch.left)
+        if self._batch.job.replay.dry_run:  # Its summary has each row.
+            return
         if event.status != "done" or event.error:
             console.print(f"Row {event.row} {event.status}: {one_line(event.error)}", style="red", soft_wrap=True)
         elif not console.is_terminal and self._ended % max(total // LINES_WITHOUT_A_BAR, 1) == 0:

@@ -128,12 +128,12 @@ class Executor:
         try:
             await (self._screen.type_secret(piece.secret) if piece.secret else self._screen.perform(piece.action))
         except ActionError as error:
-            await self._record_end(None, error=self._screen.secrets.redact(str(error)))
+            await self._record_end(piece.action, None, error=self._screen.secrets.redact(str(error)))
             raise _Failed(error) from None
         # The gate must judge the next target as it will really be, so then nothing is left to happen later.
         upcoming = pieces[0].action if pieces and acts(pieces[0].action) and not self._gate else None
         effects = await self._screen.driver.settle(before=upcoming)
-        await self._record_end(target, effects=effects)
+        await self._record_end(piece.action, target, effects=effects)
         return effects
 
     async def _describe_next(self, pieces: deque[_Piece]) -> Target | None:
@@ -155,9 +155,14 @@ class Executor:
             started = events.ActionStarted(action=self._screen.secrets.redact_value(action), target=target, frame=frame)
             self._journal.record(started, durable=acts(action))
 
-    async def _record_end(self, target: Target | None, **how: Any) -> None:
-        if self._journal:
-            self._journal.record(events.ActionFinished(aftermath=await self._screen.aftermath(target), **how))
+    async def _record_end(self, action: Action, target: Target | None, **how: Any) -> None:
+        if not self._journal:
+            return
+        evidence = self._screen.evidence
+        result = await evidence.result_of(action, target) if evidence else None
+        self._journal.record(events.ActionFinished(result=result, **how))
+        if evidence:
+            evidence.record_requests()
 
 
 def _split_first(pieces: deque[_Piece], separator: str) -> bool:

@@ -77,15 +77,14 @@ class Run:
 
     async def _work(self, past: ResumeState | None) -> Stop:
         setup = self._setup
-        screen = Screen(setup.driver, self._journal, setup.secrets)
+        screen = Screen(setup.driver, self._journal, setup.secrets, self._task.variables.values())
         try:
             async with self._open_model() as model:
                 if past:
                     await self._login.restore(past.location)
                 await self._build_loop(screen, model).run([RESUMED] if past else [])
         except Stop as stop:
-            if not screen.is_journalled:
-                screen.record(await screen.capture())
+            await screen.finish()
             if stop.status == "completed" and (failure := await setup.final_check.failure()):
                 return Stop(
                     "failed", f"The model said that it was done, but {failure.rstrip('.')}. It said: {stop.text}"
@@ -117,6 +116,7 @@ class Run:
             tools=tuple(tool.spec for tool in setup.tools.values()),
             secrets=tuple(secret.placeholder for secret in setup.secrets.all.values()),
             output_schema=orjson.dumps(setup.output.json_schema()).decode() if setup.output else "",
+            variables=tuple(self._task.variables),
             instructions=setup.secrets.redact(options.instructions),
         )
         decider = Decider(

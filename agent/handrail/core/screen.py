@@ -3,29 +3,26 @@
 from collections.abc import Iterable
 
 from handrail import events
+from handrail.core.evidence import Evidence
 from handrail.runs.journal import Journal
 from handrail.safety.secrets import Secret, Secrets
 from handrail_drivers.actions import Action, Type
-from handrail_drivers.elements import ActionResult
 from handrail_drivers.finding import FindsControls
 from handrail_drivers.notes import Note
 from handrail_drivers.protocol import Driver, Frame, GuardsSecrets, Observation
 from handrail_drivers.targets import Target
 
-MOST_LINES = 60
-LONGEST_LINE = 400
-
 
 class Screen:
     """Takes a driver's frames and targets, sends it actions, and journals what it shows."""
 
-    def __init__(self, driver: Driver, journal: Journal, secrets: Secrets) -> None:
+    def __init__(self, driver: Driver, journal: Journal, secrets: Secrets, variables: Iterable[str] = ()) -> None:
         self.driver = driver
         self.secrets = secrets
         self._journal = journal
         self.finder = driver.finder if isinstance(driver, FindsControls) else None
+        self.evidence = self.finder and Evidence(self.finder, journal, secrets, variables)
         self._notes: list[Note] = []
-        self._lines: set[str] = set()
         self._last_frame: Frame | None = None
         self.location = ""
         """The URL or the window title at the last `capture`."""
@@ -66,25 +63,25 @@ class Screen:
 
     async def read_page(self) -> None:
         """Journal the text that is new on the page, if the driver can read it."""
-        if not self.finder:
-            return
-        page, old = await self.finder.read(), self._lines
-        if page.dialog is None:
-            self._lines = set(page.lines)
-        marked = {*page.messages, *page.errors}
-        lists = {name: getattr(page, name) for name in ("messages", "errors", "successes", "red", "records")}
-        lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)  # so that they fit
-        new = {name: _new_lines(lines, old) for name, lines in lists.items()}
-        if any(new.values()) or page.gone or page.dialog is not None:
-            self._journal.record(events.PageRead(page=self.secrets.redact_value(page.model_copy(update=new))))
+        if self.evidence:
+            await self.evidence.read_page()
 
-    async def aftermath(self, target: Target | None) -> ActionResult | None:
-        found = await self.finder.aftermath(target) if self.finder and target else None
-        return found and self.secrets.redact_value(found)
+    async def finish(self) -> None:
+        """Wait for what the actions left pending, before the screen is closed, and journal how it ends."""
+        if self.evidence and await self.evidence.finish():
+            await self.driver.settle()
+            await self.read_page()
+            self.is_journalled = False
+        if not self.is_journalled:
+            self.record(await self.capture())
 
     async def describe(self, action: Action) -> Target | None:
         target = await self.driver.describe(action)
         return target and self.secrets.redact_value(target)
+
+    def forget_frame(self) -> None:
+        """Note that the screen was changed by other means than `perform`."""
+        self._last_frame = None
 
     async def perform(self, action: Action) -> None:
         self._last_frame, self.is_journalled = None, False
@@ -98,7 +95,3 @@ class Screen:
             await self.driver.type_secret(value, secret.origins)
         else:
             await self.driver.perform(Type(text=value))
-
-
-def _new_lines(lines: Iterable[str], old: set[str]) -> tuple[str, ...]:
-    return tuple(line for line in lines if line not in old and len(line) <= LONGEST_LINE)[:MOST_LINES]

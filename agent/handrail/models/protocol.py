@@ -93,6 +93,8 @@ class ModelRequest:
     tools: tuple[ToolSpec, ...] = ()
     secrets: tuple[str, ...] = ()
     """The placeholders, such as `{{PASSWORD}}`, that the model may type to enter a secret."""
+    variables: tuple[str, ...] = ()
+    """The names of the task's variables. A run that has some will be repeated for other rows."""
     output_schema: str = ""
     """The JSON schema that the final answer must match, as text, if the agent has an `output_type`."""
     instructions: str = ""

@@ -9,6 +9,7 @@ from typing import Any, Self
 from handrail.core import drivers
 from handrail.core.lifecycle import record_start, stored_options
 from handrail.core.setup import check_driver
+from handrail.models.protocol import Model
 from handrail.options import AgentOptions
 from handrail.rpa.options import ReplayOptions
 from handrail.rpa.script.model import Script
@@ -31,6 +32,8 @@ class Job:
     """As they were given, for a healing agent."""
     agent: AgentOptions
     approver: Approver | None
+    model: Model | None
+    """The user's own, for healing."""
 
     @classmethod
     def read(cls, script: Script, given: Mapping[str, Any], driver: drivers.DriverArgument | None = None) -> Self:
@@ -40,6 +43,7 @@ class Job:
         for name in agent.keys() & _NOT_FOR_REPLAY:
             raise UsageError(f"{drivers.flag(name)} does not apply to a replay. Put an expect step in the script.")
         approver = agent.pop("approve") if callable(agent.get("approve")) else None
+        model = None if isinstance(agent.get("model", ""), str) else agent.pop("model")
         for name, listed in (("secret", script.secrets), ("totp", script.totp)):
             more = agent.get(name, ())
             agent[name] = (*listed, *([more] if isinstance(more, str) else more))
@@ -47,7 +51,7 @@ class Job:
         source = drivers.DriverSource.choose(driver, given, drivers.kind_named(script.screen), stored)
         if source.finds_controls != (script.screen == drivers.BROWSER.name):
             raise UsageError(f"The script is for a {script.screen}, and cannot run on a {source.kind.name} driver.")
-        job = cls(script, source, replay, agent, AgentOptions.read(**agent), approver)
+        job = cls(script, source, replay, agent, AgentOptions.read(**agent), approver, model)
         if driver is not None and replay.temporal:
             raise UsageError("Temporal's workers build their own drivers. Leave out driver or temporal.")
         job._check_combination()
@@ -100,6 +104,8 @@ class Job:
             raise UsageError("The script has no start URL. Give --url, or add `browser: {url: ...}` to it.")
         if self.replay.workers > 1 and not self.owns_screen:
             raise UsageError("Workers each need a screen of their own, and this one is shared. Leave out --workers.")
+        if self.replay.dry_run and (self.replay.temporal or self.replay.heal):
+            raise UsageError("A dry run is played here, with no model. Leave out --temporal and --heal.")
         asks = self.replay.heal or self.replay.ask_before_commit or self.agent.confirm
         if self.replay.temporal and (asks or self.source.kind is drivers.HOST):
             raise UsageError(

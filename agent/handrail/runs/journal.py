@@ -17,6 +17,7 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from handrail.events import FORMAT, Event, Started
+from handrail.runs.migrations import from_format_1
 from handrail_drivers.protocol import Frame
 from handrail_sandbox.errors import StorageError, UsageError
 
@@ -113,23 +114,27 @@ def read_journal(folder: Path) -> list[Event]:
         lines = (folder / JOURNAL).read_bytes().split(b"\n")[:-1]
     except OSError as error:
         raise UsageError(f"Cannot read {folder / JOURNAL}: {error.strerror}. A run is private to its owner.") from None
-    events = [_read_line(line, folder, number) for number, line in enumerate(lines, 1)]
+    events: list[Event] = []
+    version = FORMAT
+    for number, line in enumerate(lines, 1):  # A run that a later release resumed has lines of both formats.
+        events.append(event := _read_line(line, version, folder, number))
+        version = event.format if isinstance(event, Started) else version
     if not events or not isinstance(events[0], Started):
         raise UsageError(f"Run {folder.name} ended before it had started, so it holds nothing. Run the task again.")
     return events
 
 
-def _read_line(line: bytes, folder: Path, number: int) -> Event:
+def _read_line(line: bytes, version: int, folder: Path, number: int) -> Event:
     try:
         data = orjson.loads(line)
-        version = data.get("format") if isinstance(data, dict) else None
+        version = data.get("format", version)
         if isinstance(version, int) and version > FORMAT:
             raise UsageError(
                 f"Run {folder.name} has journal format version {version}, and this Handrail reads up to {FORMAT}. "
                 "Upgrade Handrail."
             )
-        return _events().validate_python(data)
-    except (orjson.JSONDecodeError, ValidationError):
+        return _events().validate_python(from_format_1(data) if version == 1 else data)
+    except (orjson.JSONDecodeError, ValidationError, AttributeError, KeyError, TypeError):
         raise UsageError(f"Line {number} of {folder / JOURNAL} is damaged. Restore the file from a copy.") from None
 
 

@@ -1,7 +1,7 @@
 // Everything from the run reaches the page through textContent, never as markup.
 const $ = (id) => document.getElementById(id);
 const steps = JSON.parse($("steps").textContent);
-const TROUBLE = ["failed", "doubtful", "declined", "unanswered", "unknown"];
+const TROUBLE = ["failed", "refused", "doubtful", "declined", "unanswered", "unknown"];
 let current = 0;
 
 function make(tag, properties, ...children) {

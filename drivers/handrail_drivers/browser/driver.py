@@ -13,6 +13,7 @@ from handrail_drivers.actions import Action
 from handrail_drivers.browser.dom.describe import describe
 from handrail_drivers.browser.dom.secrets import SecretGuard
 from handrail_drivers.browser.input.router import route
+from handrail_drivers.browser.network.page_network import PageNetwork
 from handrail_drivers.browser.options import BLANK, BrowserOptions
 from handrail_drivers.browser.replay.finder import PageFinder
 from handrail_drivers.browser.session.activity import Activity
@@ -94,25 +95,30 @@ class Browser(Controls):
         self._traffic = Traffic(self._activity, timeout)
         self._tabs = Tabs(self._activity, self._traffic, self._files)
         self._capturer = FrameCapturer(self._tabs, self._secrets)
-        self._settler = PageSettler(self._tabs, self._capturer, timeout)
+        network = PageNetwork(self._tabs)
+        self._settler = PageSettler(self._tabs, self._capturer, network, timeout)
         self._seen: tuple[Frame | None, float] = None, time.time()
         self._location = ""
         stack.push_async_callback(self._activity.close)
         if page := self._given_page or (await attached_page(stack, options) if options.attach else None):
             self._activity.note("hint", "This browser was not started by Handrail, so no network rules apply to it.")
-            self._settler.clock_offset = await _clock_offset(page) if options.attach else 0
+            network.clock_offset = await _clock_offset(page) if options.attach else 0
+            await network.start(stack, None)
         else:
             proxy = EgressProxy(
                 Rules(options.url, options.allow), self._traffic.on_blocked, self._traffic.on_unreachable
             )
             await stack.enter_async_context(proxy)
             settings = self._settings | {"proxy": {"server": proxy.url, "bypass": "<-loopback>"}}
+            # Requests are held until the context has closed, since a page may send one as it goes.
+            holding = await stack.enter_async_context(contextlib.AsyncExitStack())
             page = await own_page(stack, options, settings, self._process)
+            await network.start(holding, page.context.browser)
         stack.callback(self._tabs.close)
         tab_settings = TabSettings(options.size, options.viewport or options.size, timeout)
         await self._tabs.start(page, tab_settings, borrowed=bool(self._given_page or options.attach))
         self._origin = origin_of(options.url or page.url)
-        self._finder = PageFinder(self._tabs, self._settler, self._files, self._open)
+        self._finder = PageFinder(self._tabs, self._settler, self._files, network, self._open)
         await self._open(options.url)
 
     async def _open(self, url: str | None) -> None:

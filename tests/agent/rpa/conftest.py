@@ -5,6 +5,7 @@ import pytest
 import handrail
 from support import recorder
 from support.books import ENTER_TURNS, FIRST, TURNS, Books
+from support.orders import Orders
 from support.site import Site
 
 
@@ -36,6 +37,11 @@ def record(chromium, tmp_path):
     return lambda url, turns, variables, **more: recorder.record(
         url, turns, variables, tmp_path, process=chromium, **more
     )
+
+
+@pytest.fixture
+def orders(site, record, play):
+    return Orders(site, record, play)
 
 
 @pytest.fixture

@@ -97,6 +97,7 @@ class Conversation:
                 grid=not native,
                 secrets=request.secrets,
                 schema=request.output_schema,
+                variables=request.variables,
                 extra=request.instructions,
             ),
             "tools": [self.dialect.tool(), *map(_function, request.tools), *search],

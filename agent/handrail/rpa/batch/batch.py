@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import importlib
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -92,7 +93,9 @@ class Batch:
             )
         self._repeats = data is None and not job.script.variables
         self._secrets = None if job.replay.temporal else job.secrets()
-        if job.replay.heal:
+        if job.script.screen == "desktop" and not job.replay.temporal:
+            importlib.import_module("handrail.rpa.replay.desktop_player")  # A missing extra is named before any row.
+        if job.replay.heal and not job.model:
             job.agent.key()
         check_outputs(
             [job.replay.out, job.replay.junit], [path, *([Path(data)] if isinstance(data, str | Path) else [])]
@@ -108,15 +111,18 @@ class Batch:
 
     def recorded_row_left(self) -> Row | None:
         """The row of the data that the recording entered, unless a replay has dealt with it."""
-        if not self._recorded:
+        if not self._recorded or self.job.replay.dry_run:
             return None
         with Ledger(self.job.agent.runs_dir) as ledger:
             return self._recorded if ledger.entry(self._recorded.key).outcome.status in RUNNABLE else None
 
     async def run(self, on_event: Listener | None = None) -> BatchResult:
         runs_dir = self.job.agent.runs_dir
-        with Ledger(runs_dir) as self._ledger, Journal.create(runs_dir) as self._journal:
-            self._ledger.enrol(self.job.script.id, self.rows)
+        with (
+            Ledger(runs_dir, in_memory=self.job.replay.dry_run) as self._ledger,
+            Journal.create(runs_dir) as self._journal,
+        ):
+            self._ledger.enrol(self.job.script.id, self.rows, retry_refused=self.job.replay.retry_refused)
             self._choose_rows()
             self._journal.listeners += [on_event] if on_event else []
             task = f"Replay {self._path.name} for {len(self.left)} of the {len(self.rows)} rows of {self._table.source}"
@@ -144,7 +150,7 @@ class Batch:
             if entry.outcome.status in RUNNABLE or can_be_fetched:
                 failed_at = entry.changed if entry.outcome.status == "failed" else 0
                 order.append((failed_at, row.number, row))
-        self.left = [row for *_, row in sorted(order)][: self.job.replay.first]
+        self.left = [row for *_, row in sorted(order)][: self.job.replay.first or self.job.replay.dry_run or None]
 
     async def _play_all(self) -> None:
         if not self.left:
@@ -222,7 +228,7 @@ class Batch:
             outcome.tell(
                 self._journal, row.number, self._secrets.redact_data(row.values) if self._secrets else row.values
             )
-            self._bad_in_a_row = 0 if outcome.status == "done" else self._bad_in_a_row + 1
+            self._bad_in_a_row = 0 if outcome.status in ("done", "pending") else self._bad_in_a_row + 1
         if self._bad_in_a_row >= self.job.replay.stop_after:
             self._halt(Stop("failed", f"Stopped after {self._bad_in_a_row} bad rows in a row."))
 
@@ -231,6 +237,11 @@ class Batch:
         self._stopping.set()
 
     def _summary(self, outcomes: list[Outcome]) -> tuple[events.Status, str]:
+        if self.job.replay.dry_run and not self._stop:
+            tried = [(row.number, outcomes[row.number - 1]) for row in self.left]
+            told = [f"Row {number}{' failed' * (one.status != 'pending')}: {one.error}" for number, one in tried]
+            is_good = all(outcome.status == "pending" for _, outcome in tried)
+            return "completed" if is_good else "failed", "\n".join(["Dry run: nothing was saved.", *told])
         counts, is_trial = Counter(outcome.status for outcome in outcomes), self.job.replay.first and self.left
         judged = [outcomes[row.number - 1] for row in self.left] if is_trial else outcomes
         said = [f"Rows: {', '.join(f'{counts[name]} {name}' for name in STATUSES if counts[name])}."]
@@ -248,10 +259,11 @@ class Batch:
         healer = self._pool and self._pool.healer
         cost = healer.cost if healer else 0
         results = results_csv(self._table, job.script.extracts, outcomes)
-        if job.replay.out:
-            write_output(job.replay.out, results)
-        if job.replay.junit:
-            write_output(job.replay.junit, results_junit(self._path.stem, outcomes))
+        out, junit = (None, None) if job.replay.dry_run else (job.replay.out, job.replay.junit)
+        if out:
+            write_output(out, results)
+        if junit:
+            write_output(junit, results_junit(self._path.stem, outcomes))
         with contextlib.suppress(StorageError):
             write_private(journal.folder / "results.csv", results)
         record_end(journal, events.Finished(status=status, text=text, cost_usd=cost))
@@ -259,7 +271,7 @@ class Batch:
             status=status,
             text=text,
             rows=outcomes,
-            results=job.replay.out or journal.folder / "results.csv",
+            results=out or journal.folder / "results.csv",
             healed=healer.path if healer and healer.script is not job.script else None,
             steps=healer.turns if healer else 0,
             cost_usd=cost,
@@ -272,6 +284,9 @@ class Batch:
         entry = self._ledger.entry(row.key)
         if entry.is_elsewhere:
             return replace(entry.outcome, status="pending")
+        if entry.outcome.status == "refused" and entry.outcome.may_be_stored:
+            advice = "If it is not there, run it again with --retry-refused."
+            return replace(entry.outcome, error=f"{entry.outcome.error} {advice}")
         if entry.outcome.status != "unknown":
             return entry.outcome
         advice = f"Look in the application, then: handrail resolve {self._path} {row.key} done (or retry)"

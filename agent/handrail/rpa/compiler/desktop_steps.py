@@ -1,4 +1,4 @@
-"""Turns a desktop's deeds into steps. A target is the words around it, less any that the run itself typed."""
+"""Turns a desktop's actions into steps. A target is the words around it, less any that the run itself typed."""
 
 import re
 from functools import cache, partial
@@ -34,25 +34,34 @@ LARGEST_TYPED_SHARE = 0.003
 class DesktopSteps:
     def __init__(self, recording: Recording, binder: Binder, prefix: str = "") -> None:
         self.images: dict[str, str] = {}
+        self.origins: dict[RecordedAction, str] = {}
         self._binder = binder
         self._prefix = prefix
-        self._deeds = recording.deeds
+        self._actions = recording.actions
         self._frame = cache(lambda name: patches.decode((recording.folder / name).read_bytes()))
         self._words = cache(lambda name: patches.words(self._frame(name)))
         self._typed = [
-            (deed.frame_after, box) for deed in self._deeds if self._only_typed(deed) for box in self._new_words(deed)
+            (recorded.frame_after, box)
+            for recorded in self._actions
+            if self._only_typed(recorded)
+            for box in self._new_words(recorded)
         ]
 
-    def of_deeds(self) -> list[steps.Acting]:
+    def make(self) -> list[steps.Acting]:
         made: list[steps.Acting] = []
-        for deed in self._deeds:
-            is_idle = isinstance(deed.action, actions.Move | actions.Scroll) and deed.frame == deed.frame_after
-            if not is_idle:
-                made.append(self._step(deed))
+        for recorded in self._actions:
+            is_idle = (
+                isinstance(recorded.action, actions.Move | actions.Scroll) and recorded.frame == recorded.frame_after
+            )
+            self._binder.current[0] = recorded
+            if not is_idle and (step := self._step(recorded)):
+                made.append(step)
+                self.origins[recorded] = f"Step {len(made)} ({steps.in_words(step)})"
+        self._binder.current[0] = None
         return made
 
-    def _step(self, deed: RecordedAction) -> steps.Acting:
-        action = deed.action
+    def _step(self, recorded: RecordedAction) -> steps.Acting | None:
+        action = recorded.action
         match action:
             case actions.Type():
                 fields = re.split(r"([\t\n])", action.text.replace("\r\n", "\n"))
@@ -61,48 +70,55 @@ class DesktopSteps:
                 )
             case actions.KeyPress():
                 keys = "+".join("Space" if key.name == " " else key.name for key in parse_keys(action.keys))
-                step = steps.Press(press=keys, inside=self._dismissed_message(deed) if keys in _DISMISSING else None)
+                step = steps.Press(
+                    press=keys, inside=self._dismissed_message(recorded) if keys in _DISMISSING else None
+                )
             case actions.Scroll():
-                step = steps.Scroll(scroll=self._place(deed, action.point), by=(action.scroll_x, action.scroll_y))
+                step = steps.Scroll(scroll=self._place(recorded, action.point), by=(action.scroll_x, action.scroll_y))
             case actions.Drag():
-                step = steps.Drag(drag=self._place(deed, action.path[0]), to=self._place(deed, action.path[-1]))
+                step = steps.Drag(drag=self._place(recorded, action.path[0]), to=self._place(recorded, action.path[-1]))
             case actions.Move():
-                step = steps.Hover(hover=self._place(deed, action.point))
+                step = steps.Hover(hover=self._place(recorded, action.point))
             case actions.Click(button="left" | "right" | "wheel" as button):
-                step = steps.Click(click=self._place(deed, action.point), button=button, holding=action.keys)
+                step = steps.Click(click=self._place(recorded, action.point), button=button, holding=action.keys)
             case actions.DoubleClick():
-                step = steps.Click(click=self._place(deed, action.point), double=True, holding=action.keys)
+                step = steps.Click(click=self._place(recorded, action.point), double=True, holding=action.keys)
             case _:
-                raise deed.refuse("a desktop script has no back or forward button.")
+                self._binder.note("A desktop script has no back or forward button. Add a step that presses a key.")
+                return None
         return step.as_commit() if steps.activates(step) else step
 
     def leaves_its_values(self) -> bool:
         """Whether a field that was clicked and typed in still holds the text, which the next row would add to."""
-        final, clicked = self._frame(self._deeds[-1].frame_after), None
-        for deed in self._deeds:
-            if isinstance(deed.action, actions.Click | actions.DoubleClick):
-                clicked = Box(x=deed.action.x, y=deed.action.y - SIDE, width=1, height=2 * SIDE)
-            elif clicked and self._only_typed(deed):
-                typed = self._frame(deed.frame_after)
-                if any(_overlap(box, clicked) and self._stands_in(final, typed, box) for box in self._new_words(deed)):
+        final, clicked = self._frame(self._actions[-1].frame_after), None
+        for recorded in self._actions:
+            if isinstance(recorded.action, actions.Click | actions.DoubleClick):
+                clicked = Box(x=recorded.action.x, y=recorded.action.y - SIDE, width=1, height=2 * SIDE)
+            elif clicked and self._only_typed(recorded):
+                typed = self._frame(recorded.frame_after)
+                if any(
+                    _overlap(box, clicked) and self._stands_in(final, typed, box) for box in self._new_words(recorded)
+                ):
                     return True
         return False
 
     def expectation(self) -> steps.Expectation | None:
         """A message that came with the end, or the form empty again, or both."""
-        last = self._deeds[-1]
-        message = next(filter(None, map(self._message, self._deeds[::-1][:3])), None)
+        last = self._actions[-1]
+        message = next(filter(None, map(self._message, self._actions[::-1][:3])), None)
         image = self._keep("outcome", Patch.cut(self._frame(last.frame_after), [message])[0]) if message else ""
         cleared = self._cleared(last.frame_after)
         # An emptied form alone could also be a refusal's, but that would say something.
-        quiet = not (image or patches.words_on_blank(self._frame(self._deeds[0].frame), self._frame(last.frame_after)))
+        quiet = not (
+            image or patches.words_on_blank(self._frame(self._actions[0].frame), self._frame(last.frame_after))
+        )
         return steps.Expectation(image=image, cleared=cleared, quiet=quiet) if image or cleared else None
 
-    def _message(self, deed: RecordedAction) -> Box | None:
+    def _message(self, recorded: RecordedAction) -> Box | None:
         """The first word of a line that is new, unless the run typed it or it stood anywhere at the start."""
-        final = self._deeds[-1].frame_after
-        frame, first = self._frame(final), self._frame(self._deeds[0].frame)
-        new = [box for box in self._words(final) if not self._stands_in(self._frame(deed.frame), frame, box)]
+        final = self._actions[-1].frame_after
+        frame, first = self._frame(final), self._frame(self._actions[0].frame)
+        new = [box for box in self._words(final) if not self._stands_in(self._frame(recorded.frame), frame, box)]
         fields = [at for name, at in self._typed if name != final]
         words = [box for box in new if box.width >= NARROWEST_MESSAGE and not any(_covers(box, at) for at in fields)]
         for box in sorted(words, key=lambda box: (box.y, box.x)):
@@ -127,36 +143,37 @@ class DesktopSteps:
                 return self._keep("cleared", patch)
         return ""
 
-    def _place(self, deed: RecordedAction, point: Point) -> steps.Selector:
-        frame, final = self._frame(deed.frame), self._frame(self._deeds[-1].frame_after)
-        near = self._nearest(deed.frame, point)
+    def _place(self, recorded: RecordedAction, point: Point) -> steps.Selector:
+        frame, final = self._frame(recorded.frame), self._frame(self._actions[-1].frame_after)
+        near = self._nearest(recorded.frame, point)
         near[1:] = [box for box in near[1:] if not self._was_clicked(box)]  # a renamed button breaks only its own step
         if near and self._stands_in(final, frame, near[0]):  # a word that the run changed would differ for the next row
             near = [box for box in near if self._stands_in(final, frame, box)]
         elif near:  # as in a message box, whose later words may be a count or the row's own
-            near = [near[0], *(box for box in near[1:] if self._starts_a_line(deed.frame, box))]
+            near = [near[0], *(box for box in near[1:] if self._starts_a_line(recorded.frame, box))]
         for count in range(min(FEWEST_WORDS, len(near)), min(MOST_WORDS, len(near)) + 1) if near else ():
             patch, corner = Patch.cut(frame, [_widened(frame, box) for box in near[:count]])
             at = Point(x=point.x - corner.x, y=point.y - corner.y)
             if patch.find(frame, at) == [corner]:
                 return steps.Selector(image=self._keep(f"step{len(self.images) + 1}", patch), at=(at.x, at.y))
-        raise deed.refuse(f"nothing around {point} tells that place from others on the screen.")
+        self._binder.note(f"Nothing around {point} tells that place from others on the screen. Use a key to get there.")
+        return steps.Selector(image="missing")
 
     def _was_clicked(self, box: Box) -> bool:
-        clicks = (deed.action for deed in self._deeds if isinstance(deed.action, actions.Click))
+        clicks = (recorded.action for recorded in self._actions if isinstance(recorded.action, actions.Click))
         return any(patches.distance(box, click.point) == 0 for click in clicks)
 
-    def _dismissed_message(self, deed: RecordedAction) -> steps.Selector | None:
+    def _dismissed_message(self, recorded: RecordedAction) -> steps.Selector | None:
         """The words that start the lines of a message box. The key must not dismiss another, such as an error."""
-        place = self._deeds.index(deed)
-        if not place or self._only_typed(self._deeds[place - 1]):
+        place = self._actions.index(recorded)
+        if not place or self._only_typed(self._actions[place - 1]):
             return None
-        frame, after = self._frame(deed.frame), self._frame(deed.frame_after)
-        first = self._frame(self._deeds[0].frame)
+        frame, after = self._frame(recorded.frame), self._frame(recorded.frame_after)
+        first = self._frame(self._actions[0].frame)
         passing = [
             box
-            for box in self._new_words(self._deeds[place - 1])
-            if self._starts_a_line(deed.frame, box)
+            for box in self._new_words(self._actions[place - 1])
+            if self._starts_a_line(recorded.frame, box)
             and not self._stands_in(after, frame, box)
             and not Patch.cut(frame, [box])[0].find(first)
         ]
@@ -178,26 +195,26 @@ class DesktopSteps:
         near = sorted((box for box in self._words(name) if distance(box) <= REACH), key=distance)[: 3 * MOST_WORDS]
         return [box for box in near if not self._lies_where_typed(frame, box)]
 
-    def _only_typed(self, deed: RecordedAction) -> bool:
-        if not isinstance(deed.action, actions.Type):
+    def _only_typed(self, recorded: RecordedAction) -> bool:
+        if not isinstance(recorded.action, actions.Type):
             return False
-        before, after = (Image.fromarray(self._frame(name)) for name in (deed.frame, deed.frame_after))
+        before, after = (Image.fromarray(self._frame(name)) for name in (recorded.frame, recorded.frame_after))
         share = PixelDiff(before, after, noise=patches.EDGE).count() / (after.width * after.height)
-        return "\n" not in deed.action.text or share < LARGEST_TYPED_SHARE
+        return "\n" not in recorded.action.text or share < LARGEST_TYPED_SHARE
 
-    def _new_words(self, deed: RecordedAction) -> list[Box]:
-        before, after = self._frame(deed.frame), self._frame(deed.frame_after)
-        return [box for box in self._words(deed.frame_after) if not self._stands_in(before, after, box)]
+    def _new_words(self, recorded: RecordedAction) -> list[Box]:
+        before, after = self._frame(recorded.frame), self._frame(recorded.frame_after)
+        return [box for box in self._words(recorded.frame_after) if not self._stands_in(before, after, box)]
 
     def _lies_where_typed(self, frame: Grey, box: Box) -> bool:
         near = any(_covers(box, at) for _, at in self._typed)
-        return near and not self._stands_in(self._frame(self._deeds[0].frame), frame, box)
+        return near and not self._stands_in(self._frame(self._actions[0].frame), frame, box)
 
     def _was_typed(self, frame: Grey, box: Box) -> bool:
         """Whether the word showed anywhere just after some typing, so that it is likely a value."""
         start = box.model_copy(update={"width": min(box.width, 2 * NARROWEST_MESSAGE)})
         patch = Patch.cut(frame, [start])[0]
-        names = {name for name, _ in self._typed} - {self._deeds[-1].frame_after}
+        names = {name for name, _ in self._typed} - {self._actions[-1].frame_after}
         return any(patch.find(self._frame(name)) for name in names)
 
     def _stands_in(self, other: Grey, frame: Grey, box: Box) -> bool:

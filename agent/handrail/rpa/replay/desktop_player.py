@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from PIL import Image
 
-from handrail.rpa.replay.player import Player, ReplayContext, click_action, tries
+from handrail.rpa.replay.player import Player, ReplayContext, click_action, tries, typed_parts
 from handrail.rpa.rows.outcomes import Attempt, NoMatch, StepFailed
 from handrail.rpa.script import steps
 from handrail_drivers import actions
@@ -31,13 +31,42 @@ class DesktopPlayer(Player):
         self._filled: bytes | None = None
         """The screen between a commit's typed text and its closing Enter."""
 
-    async def begin(self, first: steps.Step, *, after_setup: bool) -> None:
+    async def begin(self, first: steps.Step, *, is_fresh: bool) -> None:
         """A row starts where the last one ended. If its first target is not there, the worker starts afresh."""
 
     async def shows(self, step: steps.Step) -> bool:
         return bool(step.place and await self._points(step.place))
 
-    async def before_commit(self) -> None:
+    async def play(self, step: steps.Step) -> None:
+        match step:
+            case steps.Click():
+                await self._click(step)
+            case steps.Hover():
+                await self._hover(step)
+            case steps.Scroll():
+                await self._scroll(step)
+            case steps.Drag():
+                await self._drag(step)
+            case steps.Press():
+                await self._press(step)
+            case steps.Type():
+                await self._type(step)
+            case steps.Expect():
+                await self._expect(step)
+            case _:
+                raise StepFailed(f"A desktop script has no {step.verb} step.")
+
+    async def finish(self) -> None:
+        """An expect step has followed the last commit."""
+
+    def shut(self) -> None:
+        """A desktop's writes cannot be held."""
+
+    async def hand_over(self, step: steps.Acting) -> None:
+        await self.before_commit(step)
+        await self._attempt.commit()
+
+    async def before_commit(self, step: steps.Acting) -> None:
         self._before, self._filled = (await self._context.screen.capture(reuse=True)).data, None
         self._earlier.append(self._before)
 
@@ -65,7 +94,7 @@ class DesktopPlayer(Player):
             await self._find(step.inside)
         await self._allow(step, actions.Type(text=self._render(step.type)))
         text = step.type.removesuffix("\n")
-        await self._send(*self._typed(text))
+        await self._send(*typed_parts(text, self._context, self._attempt.values))
         if text != step.type:
             self._filled = await self._frame()
             self._earlier.append(self._filled)

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import assert_never
 from urllib.parse import urljoin
 
-from handrail.rpa.replay.form import Entry, Form
-from handrail.rpa.replay.player import Player, ReplayContext, click_action, tries
+from handrail.rpa.replay.fields import Fields
+from handrail.rpa.replay.form import Form
+from handrail.rpa.replay.guard import SaveGuard
+from handrail.rpa.replay.hands import PageHands
+from handrail.rpa.replay.player import Player, ReplayContext, tries
+from handrail.rpa.replay.targets import Disabled, Targets, kinds_for
 from handrail.rpa.replay.watch import Watch
-from handrail.rpa.rows.outcomes import Attempt, NoMatch, StepFailed
-from handrail.rpa.script import steps, wording
+from handrail.rpa.rows.outcomes import Attempt, DryRunEnded, NoMatch, Refused, StepFailed
+from handrail.rpa.script import steps
+from handrail.rpa.script.forms import starts_a_form
 from handrail.rpa.script.model import Script
-from handrail.rpa.script.parsing import read_boolean
-from handrail.rpa.script.templates import is_lone_placeholder, pattern, placeholders
-from handrail.safety.secrets import Secret
+from handrail.rpa.script.templates import pattern, placeholders
 from handrail_drivers import actions
-from handrail_drivers.elements import ANY_TEXT, ElementInfo, Kind, Locator
-from handrail_drivers.finding import Control, Finder
+from handrail_drivers.finding import Finder
+from handrail_drivers.notes import quote
 from handrail_drivers.protocol import Effects
-from handrail_drivers.targets import Target
 from handrail_sandbox.errors import ActionError, DriverError
 
-OPTION_SECONDS = 1
-_KINDS: dict[str, tuple[Kind, ...]] = {"fill": ("text",), "select": ("select",), "check": ("toggle",)}
-_ENTER, _SPACE, _TAB, _ESCAPE = (actions.KeyPress(keys=(name,)) for name in ("Enter", "Space", "Tab", "Escape"))
+_CHOICE_ROLES = ("button", "option", "menuitem", "menuitemradio", "tab")
+_ENTER, _ESCAPE = (actions.KeyPress(keys=(name,)) for name in ("Enter", "Escape"))
 
 
 class PagePlayer(Player):
@@ -31,148 +33,203 @@ class PagePlayer(Player):
         self._finder = finder
         self._start_url = start_url
         self._form = Form(finder)
-        self._watch = Watch(finder, attempt.values, context.timeout)
-        self._in_field = False
-        self._has_just_committed = False
-        self._commit_is_held = False
-        """The last step was a commit, and a dialog asks about it before anything has been sent."""
+        self._guard = SaveGuard(context.script, attempt, self._form)
+        self._watch = Watch(context, attempt, finder, self._guard)
+        self._hands = PageHands(context.screen, finder, self._admit, self._send)
+        self._targets = Targets(context, attempt.values, finder, self._watch, self._hands, self._guard)
+        self._fields = Fields(context, attempt, self._form, self._watch, self._hands, self._targets, self._allow)
+        self._is_after_setup = False
+        """Then the page is not loaded again, since some logins last only as long as the page that they lead to."""
 
-    async def begin(self, first: steps.Step, *, after_setup: bool) -> None:
-        if isinstance(first, steps.Open):
-            return
-        # Some logins last only as long as the page that they lead to.
-        if not (after_setup and await self.shows(first)):
+    async def begin(self, first: steps.Step, *, is_fresh: bool) -> None:
+        self._is_after_setup = is_fresh and bool(self._context.script.setup) and isinstance(first, steps.Open)
+        is_ready = is_fresh and (not self._context.script.setup or await self.shows(first))
+        if not isinstance(first, steps.Open) and not is_ready:
             await self._load(self._start_url)
 
     async def shows(self, step: steps.Step) -> bool:
-        return bool(step.place and await self._matches(self._locator(step.place), _KINDS.get(step.verb, ())))
+        return bool(step.place and await self._targets.matches(self._targets.locator(step.place), kinds_for(step)))
 
     async def play(self, step: steps.Step) -> None:
-        follows_commit, self._has_just_committed = self._has_just_committed, False
-        if follows_commit and isinstance(step, steps.Acting) and not isinstance(step, steps.Dialog):
-            await self._watch.stop_if_refused(is_lost=False)  # the page after a refusal can look much like the next
-        await super().play(step)
+        if isinstance(step, steps.Acting) and not isinstance(step, steps.Dialog):
+            await self._close_commit()
+        if isinstance(step, steps.Acting) and not isinstance(step, steps.Open):
+            self._finder.network.hold(self._guard.admit)
+        try:
+            await self._play(step)
+        except (StepFailed, ActionError):
+            self._guard.check()  # A request that was stopped is the cause of whatever followed.
+            raise
+        self._guard.check()
 
-    async def before_commit(self) -> None:
-        self._has_just_committed = True
-        await self._watch.start(self._form.entries)
+    async def _play(self, step: steps.Step) -> None:
+        match step := steps.narrowed(step):
+            case steps.Open():
+                await self._open(step)
+            case steps.Fill() | steps.Select() | steps.Check():
+                await self._fields.set(step)
+            case steps.Click():
+                await self._click(step)
+            case steps.Hover():
+                await self._hover(step)
+            case steps.Press():
+                await self._press(step)
+            case steps.Upload():
+                await self._upload(step)
+            case steps.Dialog():
+                await self._dialog(step)
+            case steps.Extract():
+                await self._extract(step)
+            case steps.Expect():
+                await self._expect(step)
+            case steps.Type() | steps.Scroll() | steps.Drag():
+                raise StepFailed(f"A browser script has no {step.verb} step.")
+            case _:
+                assert_never(step)
 
-    async def hand_over(self) -> None:
+    async def finish(self) -> None:
+        await self._close_commit()
+        if self._attempt.is_dry:
+            raise DryRunEnded("It would send nothing.")
+
+    def shut(self) -> None:
+        self._guard.is_shut = True
+        self._guard.count_unforeseen()
+
+    async def _close_commit(self) -> None:
+        """A held save that no expect step followed is good if the page does not object to it."""
+        step = self._guard.current.step
+        if self._watch.is_open and step and steps.judges_itself(step):
+            await self._watch.expect(None)
+            self._attempt.confirmed = self._attempt.commits
+        elif step and step.commit:
+            await self._watch.stop_if_refused(is_lost=False)  # The page after a refusal can look much like the next.
+
+    async def before_commit(self, step: steps.Acting) -> None:
+        await self._watch.start(step, self._form.entered)
+
+    async def hand_over(self, step: steps.Acting) -> None:
         await self._form.read_back()
-        await self._watch.start(self._form.entries)
+        rest = self._context.script.steps
+        saving = next((one for one in rest[rest.index(step) :] if isinstance(one, steps.Acting) and one.save), None)
+        self._guard.begin(saving or step.model_copy(update={"commit": None}))
+        self._guard.is_healing = True
+        self._finder.network.hold(self._guard.admit)
+        await self._watch.start(saving or step, self._form.entered)
+        if not saving:  # The save cannot be held, so whatever the model does may be it.
+            await self._attempt.commit()
 
-    async def take_back(self, script: Script, repair: Sequence[steps.Acting]) -> None:
+    async def take_back(self, script: Script, repair: Sequence[steps.Step]) -> None:
         await super().take_back(script, repair)
-        if any(step.commit for step in repair):
-            self._form.entries, self._has_just_committed = [], True
+        self._guard.script, self._guard.is_healing = script, False
+        if commit := next((step for step in repair if isinstance(step, steps.Acting) and step.commit), None):
+            self._form.entries = []
+            await self._watch.follow(commit)
+        else:
+            self._watch.cancel()
+            self._guard.begin(None)
 
     async def _objection(self) -> str:
         page = await self._finder.read()
-        return " ".join(filter(None, (page.dialog, *page.errors)))[:400]
+        return " ".join(filter(None, (page.dialog, *page.errors, *page.invalid)))[:400]
 
     async def _open(self, step: steps.Open) -> None:
         await self._allow(step, None)
-        await self._load(urljoin(self._start_url, self._render(step.open)))
+        url = urljoin(self._start_url, self._render(step.open))
+        if not (self._is_after_setup and (await self._finder.read()).location == url):
+            await self._load(url)
+        self._is_after_setup = False
 
     async def _load(self, url: str) -> None:
-        self._form.entries, self._in_field = [], False
+        """The last row's guard stays until its page is gone, since a page may save as it goes."""
+        self._form.entries, self._form.entered, self._hands.is_in_field = [], [], False
+        self._guard.begin(None)
+        self._context.screen.forget_frame()
         try:
-            await self._finder.open(url)
+            await self._finder.open(url, then=self._guard.admit)
         except DriverError as error:
             raise StepFailed(str(error)) from None
 
-    async def _fill(self, step: steps.Fill) -> None:
-        locator, control = await self._find(step)
-        parts = self._typed(step.text)
-        text = "".join(part.text for part in parts if isinstance(part, actions.Type))
-        if "\n" in text.strip() and control.identity.input:
-            raise StepFailed(f"{locator} takes one line, and the value has several.")
-        await self._allow(step, None)
-        self._in_field = True
-        if any(isinstance(part, Secret) for part in parts):
-            await control.fill("", append=step.append)
-            await self._note_writes(step, await self._send(*parts))
-            return
-        entry = Entry(locator, control, control.identity.value * step.append + text, self._value_kind(step))
-        for key_by_key in (False, True):  # an input mask may need every character as a key
-            await control.fill(text, append=step.append, key_by_key=key_by_key)
-            effects = await self._context.screen.driver.settle(before=_TAB)
-            now = await self._form.read(entry)
-            if not now or entry.holds(now) or step.append or effects.wrote:
-                break
-        await self._entered(step, entry, effects, now)
-
-    async def _select(self, step: steps.Select) -> None:
-        locator, control = await self._find(step)
-        wanted = self._render(step.code or step.option or "")
-        await self._allow(step, _ENTER, Target(role="option", name=wanted, activates=(wanted,)))
-        async for is_last in tries(OPTION_SECONDS):  # its options may still be on their way
-            try:
-                entry = Entry(locator, control, await control.choose(wanted, by_code=step.option is None))
-                break
-            except ActionError as error:
-                await self._context.screen.driver.settle(before=_TAB)
-                if is_last:
-                    raise StepFailed(f"{locator}: {error}") from None
-        self._in_field = False
-        await self._entered(step, entry, await self._context.screen.driver.settle(before=_TAB))
-
-    async def _check(self, step: steps.Check) -> None:
-        if (wanted := read_boolean(value := self._render(str(step.to)))) is None:
-            raise StepFailed(f"{value!r} is not yes or no.")
-        locator, control = await self._find(step)
-        is_set = control.identity.checked == wanted
-        effects = Effects() if is_set else await self._press_on(step, control, steps.Click(click=step.check))
-        await self._entered(step, Entry(locator, control, wanted), effects)
-
     async def _click(self, step: steps.Click) -> None:
-        _, control = await self._find(step)
-        if control.identity.submits and step.commit is None:
+        is_choice = step.click.role in _CHOICE_ROLES and not (step.click.within or step.commit)
+        if is_choice and self._targets.is_unnamed(step.click):
+            return  # An empty cell chooses none of them.
+        try:
+            _, control = await self._targets.find(step.click)
+        except Disabled as error:
+            if await self._has_nothing_to_save(step, error):
+                return
+            raise Refused(str(error)) if step.commit and error.objection else error from None
+        identity = control.identity
+        if step.expand and identity.expanded:
+            return
+        if identity.submits and step.commit is None and not self._context.script.shows_saves:
             step = step.as_commit()
-        picks = control.identity.role in ("option", "menuitem", "text", "link") and not step.commit
-        if self._in_field and picks:
-            del self._form.entries[-1:]  # that text only searched for what is picked now
-        elif self._in_field:
-            await self._note_writes(step, await self._leave_field(before=actions.Move(x=0, y=0)))
-            _, control = await self._find(step)
-        await self._form.read_back()
-        await self._activated(step, await self._press_on(step, control, step))
+        picks = identity.role in ("option", "menuitem", "text", "link", "gridcell") and not step.commit
+        if self._hands.is_in_field and picks:
+            del self._form.entries[-1:]  # That text only searched for what is picked now.
+        elif self._hands.is_in_field:  # What the page does then, such as show a hint, may move the target.
+            await self._hands.leave_field()
+            control = control if await control.read() else (await self._targets.find(step.click))[1]
+        await self._form.read_back(self._checked_by_saves())
+        async with self._watch.doing(step):
+            effects = await self._hands.click(control, step, allow=lambda action: self._allow(step, action))
+        await self._activated(step, effects)
+
+    async def _has_nothing_to_save(self, step: steps.Click, error: Disabled) -> bool:
+        """Many forms keep Save disabled until a value has changed."""
+        if error.objection or not step.save or any(map(self._guard.is_needed, step.save)):
+            return False
+        async with self._watch.doing(step):
+            await self._watch.start(step, self._form.entered)
+        return True
 
     async def _hover(self, step: steps.Hover) -> None:
-        locator, control = await self._find(step)
-        if not (point := await control.aim(guarded=False)):
-            raise NoMatch(f"{locator} is covered.")
-        await self._send(actions.Move(x=point.x, y=point.y))
+        locator, control = await self._targets.find(step.hover)
+        async with self._watch.doing(step):
+            if not await self._hands.hover(control) and not step.optional:
+                raise NoMatch(f"{locator} is covered.")
 
     async def _upload(self, step: steps.Upload) -> None:
-        locator, control = await self._find(step)
-        if not (file := Path(self._render(step.file))).is_file():
+        if not (name := self._render(step.file)):
+            return
+        locator, control = await self._targets.find(step.upload, kinds_for(step))
+        if not (file := Path(name)).is_file():
             raise StepFailed(f"{file} is not a file.")
-        self._finder.answer_chooser(file)
-        try:
-            effects = await self._press_on(step, control, steps.Click(click=step.upload))
-        finally:
-            taken = self._finder.answer_chooser(None)
-        await self._note_writes(step, effects)
-        if not taken:
-            raise StepFailed(f"{locator} did not take the file.")
+        self._form.texts.append(file.name)
+        async with self._watch.doing(step):
+            self._finder.answer_chooser(file)
+            try:
+                await self._hands.click(control, allow=lambda action: self._allow(step, action))
+            finally:
+                taken = self._finder.answer_chooser(None)
+            if not taken:
+                raise StepFailed(f"{locator} did not take the file.")
+            async for _ in tries(self._context.timeout * 6):  # A large file takes longer than a page gets to settle.
+                if not (await self._finder.network.unfinished(self._guard.current.began)).loading:
+                    break
 
     async def _press(self, step: steps.Press) -> None:
-        if step.inside and not await (await self._find(step))[1].focus():
-            raise NoMatch(f"{self._locator(step.inside)} does not take the focus.")
+        if step.inside:
+            locator, control = await self._targets.find(step.inside, kinds_for(step))
+            if not await control.focus():
+                raise await self._hands.obstacle(control) or NoMatch(f"{locator} does not take the focus.")
         action = actions.KeyPress(keys=(step.press,))
         target = await self._context.screen.describe(action)
         submits = target.activates[0] if target and target.activates else ""
         if step.submits is not None and submits != step.submits:
             if not step.submits:
                 raise NoMatch(f'{step.press} would now activate "{submits}", which it did not when it was recorded.')
-            await self._click(steps.Click(click=steps.Selector(role="button", name=step.submits), commit=step.commit))
+            marks = {name: getattr(step, name) for name in ("commit", "save", "form")}
+            await self._click(steps.Click(click=steps.Selector(role="button", name=step.submits), **marks))
             return
-        if submits and step.commit is None and steps.activates(step):
+        if submits and step.commit is None and steps.activates(step) and not self._context.script.shows_saves:
             step = step.as_commit()
-        await self._form.read_back()
-        await self._allow(step, action, target)
-        await self._activated(step, await self._send(action))
+        await self._form.read_back(self._checked_by_saves())
+        async with self._watch.doing(step):
+            await self._allow(step, action, target)
+            effects = await self._send(action)
+        await self._activated(step, effects)
 
     async def _dialog(self, step: steps.Dialog) -> None:
         async for is_last in tries(self._context.timeout):
@@ -181,24 +238,32 @@ class PagePlayer(Player):
                 break
             if step.optional:
                 return
-            await self._watch.stop_if_refused(is_lost=True)
+            await self._watch.stop_if_refused(is_lost=True, even_if_asking=message is not None)
             if message is not None or is_last:
-                raise NoMatch("No dialog opened." if message is None else f"The dialog says: {message[:400]}")
+                raise NoMatch("No dialog opened." if message is None else f"The dialog says: {quote(message, 400)}")
         assert message is not None
         if text := " ".join(self._render(step.text or "").split()):
             await self._send(actions.Type(text=text))
         answer = _ENTER if step.answer == "accept" else _ESCAPE
-        is_report = self._watch.has_written or wording.praises(message)
-        await self._allow(step, answer)
-        if self._commit_is_held and step.commit and not is_report:
-            self._attempt.merge_commits()
-        if is_report:
+        if self._watch.is_open and not self._watch.is_asking and not step.save:  # It only reports on the save.
             self._watch.note_dialog(" ".join(message.split()))
-        await self._activated(step, await self._send(answer))
+            await self._admit(answer)
+            await self._send(answer)
+            return
+        if self._watch.is_asking:
+            step = step.as_commit()
+            self._attempt.take_back_commit()
+        async with self._watch.doing(step):
+            await self._allow(step, answer)
+            if self._watch.is_asking:  # With no request to go by, it may as well be a report.
+                self._watch.note_dialog(" ".join(message.split()))
+            effects = await self._send(answer)
+        await self._activated(step, effects)
 
     async def _extract(self, step: steps.Extract) -> None:
         if step.inside:
-            found = {control.identity.value for control in await self._matches(self._locator(step.inside), ())}
+            controls = await self._targets.matches(self._targets.locator(step.inside))
+            found = {"\n".join(control.identity.shown) for control in controls}
         else:
             found = set(await self._watch.extract(step.line))
         if len(found) == 1:
@@ -207,81 +272,21 @@ class PagePlayer(Player):
             self._attempt.warning = f"{step.extract} could not be extracted: it had {len(found)} matches."
 
     async def _expect(self, step: steps.Expect) -> None:
-        if self._in_field and self._form.entries and self._attempt.commits > self._attempt.confirmed:
-            await self._leave_field()  # some pages save a field then
-        await self._watch.expect(step.expect)
+        if not self._watch.had_nothing_to_send:
+            await self._watch.expect(step.expect)
+        self._guard.count_unforeseen()
         await self._confirm(step.expect)
 
-    async def _find(self, step: steps.Step) -> tuple[Locator, Control]:
-        assert step.place
-        locator = self._locator(step.place)
-        if any(getattr(step.place, part) and not value.replace(ANY_TEXT, "").strip() for part, value in locator):
-            raise StepFailed("The value that names its target is empty.")
-        async for is_last in tries(self._context.timeout):
-            found = await self._matches(locator, _KINDS.get(step.verb, ()))
-            if len(found) == 1 and found[0].identity.enabled:
-                return locator, found[0]
-            await self._watch.stop_if_refused(is_lost=True)
-            if (message := (await self._finder.read()).dialog) is not None:
-                raise NoMatch(f"A dialog is in the way. It says: {message[:400]}")
-            if is_last or len(found) > 1:
-                break
-        if len(found) == 1:
-            raise StepFailed(f"{locator} is disabled. {await self._objection()}".strip())
-        raise NoMatch(f"{locator} matches more than one control." if found else f"{locator} is not on the page.")
-
-    async def _matches(self, locator: Locator, kinds: tuple[Kind, ...]) -> list[Control]:
-        found = await self._finder.find(locator, kinds)
-        if not found and not (kinds or locator.role):
-            return await self._finder.find(locator.model_copy(update={"role": "text"}))
-        return found
-
-    def _locator(self, place: steps.Selector) -> Locator:
-        parts = {name: getattr(place, name).replace(steps.WILDCARD, ANY_TEXT) for name in Locator.model_fields}
-        return Locator(**{name: self._render(template) for name, template in parts.items()})
-
-    async def _press_on(self, step: steps.Acting, control: Control, click: steps.Click) -> Effects:
-        """Under a banner that cannot be scrolled away from, the keyboard still reaches the very same control."""
-        is_plain = click.button == "left" and not (click.double or click.holding) and control.identity.kind != "other"
-        if point := await control.aim():
-            action = click_action(click, point)
-        elif is_plain and await control.focus():
-            action = _SPACE if control.identity.kind == "toggle" else _ENTER
-        else:
-            raise NoMatch("Its target is covered by something else.")
-        await self._allow(step, action)
-        self._in_field = False
-        return await self._send(action)
-
-    async def _leave_field(self, before: actions.Action | None = None) -> Effects:
-        self._in_field = False
-        await self._finder.leave_field()
-        return await self._context.screen.driver.settle(before=before)
-
-    async def _entered(
-        self, step: steps.Acting, entry: Entry, effects: Effects, now: ElementInfo | None = None
-    ) -> None:
-        await self._note_writes(step, effects)
-        now = now or await self._form.read(entry)
-        if now or not effects.interruption:  # otherwise, setting it has sent the form
-            entry.check(now)
-            self._form.add(entry)
-
     async def _activated(self, step: steps.Acting, effects: Effects) -> None:
-        await self._note_writes(step, effects)
-        self._commit_is_held = bool(step.commit) and effects.interruption == "dialog" and not self._watch.has_written
+        self._form.is_left |= starts_a_form(step) or effects.interruption in ("navigation", "tab")
+        self._hands.is_in_field = False
         if effects.interruption == "dialog":
             return
         if step.commit or effects.interruption:
             self._form.entries = []
         await self._form.forget_taken()
 
-    async def _note_writes(self, step: steps.Acting, effects: Effects) -> None:
-        """A write that nobody marked is recorded as soon as it is seen."""
-        if effects.wrote and step.commit is None:
-            await self._attempt.commit()
-
-    def _value_kind(self, step: steps.Fill) -> str:
-        name = placeholders(step.text)[0].name if is_lone_placeholder(step.text) else ""
-        kind = self._context.script.variables.get(name, "text").partition("-")[0]
-        return "masked" if step.masked and kind != "number" else kind
+    def _checked_by_saves(self) -> set[str]:
+        acting = [step for step in self._context.script.steps if isinstance(step, steps.Acting)]
+        templates = [template for step in acting for save in step.save for template in save.fields.values()]
+        return {found.name for template in templates for found in placeholders(template)}

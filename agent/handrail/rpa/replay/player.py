@@ -3,14 +3,14 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from handrail.core.executor import Executor
 from handrail.core.screen import Screen
 from handrail.events import Check
-from handrail.rpa.rows.outcomes import Attempt, StepFailed
+from handrail.rpa.rows.outcomes import Attempt, DryRunEnded, StepFailed
 from handrail.rpa.script import steps
 from handrail.rpa.script.model import Script
 from handrail.rpa.script.templates import Placeholder, parse, render, split_words
@@ -25,6 +25,7 @@ from handrail_drivers.values import Point
 
 POLL_SECONDS = 0.05
 COMMAND_SECONDS = 300
+_SCREEN_CHANGED = "The screen changed while approval was awaited."
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,33 @@ class Player(ABC):
         self._attempt = attempt
         self._executor = Executor(context.screen, None)
 
+    @abstractmethod
     async def play(self, step: steps.Step) -> None:
-        """Raises `StepFailed` or `ActionError`."""
-        await getattr(self, f"_{step.verb}")(step)
+        """Do one step. Raises `StepFailed`, `ActionError` or `DryRunEnded`."""
 
     @abstractmethod
-    async def begin(self, first: steps.Step, *, after_setup: bool) -> None:
-        """Bring the screen to where a row starts, unless the `first` step does."""
+    async def begin(self, first: steps.Step, *, is_fresh: bool) -> None:
+        """Bring the screen to where a row starts, unless the `first` step does. A fresh screen has seen no row yet."""
 
     @abstractmethod
     async def shows(self, step: steps.Step) -> bool:
-        """Whether the step's target is there now."""
+        """Return whether the step's target is there now."""
 
     @abstractmethod
-    async def before_commit(self) -> None:
+    async def before_commit(self, step: steps.Acting) -> None:
         """Remember the screen, so that the outcome check can tell what is new."""
+
+    @abstractmethod
+    async def finish(self) -> None:
+        """Settle what the last steps left open. Raises as `play` does."""
+
+    @abstractmethod
+    def shut(self) -> None:
+        """End the attempt: where writes can be held, none leaves after this."""
+
+    @abstractmethod
+    async def hand_over(self, step: steps.Acting) -> None:
+        """Get ready for a model to do this step. It may go on to save."""
 
     async def await_absence(self, step: steps.Step) -> None:
         """Raise `StepFailed` unless the step's target goes away, as a login form does."""
@@ -71,32 +84,40 @@ class Player(ABC):
             if (objection := await self._objection()) or is_last:
                 raise StepFailed(f"Its form is still there. {objection}".strip())
 
-    async def hand_over(self) -> None:
-        """A model is about to act, and may commit."""
-        await self.before_commit()
-
-    async def take_back(self, script: Script, repair: Sequence[steps.Acting]) -> None:
+    async def take_back(self, script: Script, repair: Sequence[steps.Step]) -> None:
         """The model has done these steps of the repaired script."""
         self._context = replace(self._context, script=script)
 
     async def _objection(self) -> str:
         return ""
 
+    async def _admit(self, action: actions.Action, target: Target | None = None) -> None:
+        """Pass an action through `--confirm`."""
+        gate = self._context.gate
+        if gate and not await gate.admits(action, target or await self._context.screen.describe(action)):
+            raise StepFailed(_SCREEN_CHANGED)
+
     async def _allow(self, step: steps.Acting, action: actions.Action | None, target: Target | None = None) -> None:
-        """The last thing before a step's input: ask whoever must be asked, and write the ledger ahead."""
-        context, holds = self._context, True
-        if context.gate and action:
-            holds = await context.gate.admits(action, target or await context.screen.describe(action))
-        if step.commit and context.ask_before_commit and self._attempt.grant:
-            values = ", ".join(f"{name} = {value}" for name, value in self._attempt.values.items())
+        """The last thing before a step's input: ask whoever must be asked, and write the ledger ahead of a commit.
+
+        A step that shows its save is written to the ledger later, when that request is about to leave.
+        """
+        context, attempt = self._context, self._attempt
+        is_held = any(save.request != "*" for save in step.save)
+        if step.commit and attempt.is_dry and attempt.grant and not is_held:
+            raise DryRunEnded(f"It stopped before {steps.in_words(step)}, a commit whose request cannot be held.")
+        if action:
+            await self._admit(action, target)
+        if step.commit and context.ask_before_commit and attempt.grant and not attempt.is_dry:
+            values = ", ".join(f"{name} = {value}" for name, value in attempt.values.items())
             check = Check(code=CONFIRM_CODE, message=f"This step commits the row: {values}")
             shown = [action] if action and not target else []
-            holds &= await context.approvals.require([check], shown, "" if shown else steps.in_words(step))
-        if not holds:
-            raise StepFailed("The screen changed while approval was awaited.")
+            if not await context.approvals.require([check], shown, "" if shown else steps.in_words(step)):
+                raise StepFailed(_SCREEN_CHANGED)
         if step.commit:
-            await self.before_commit()
-            await self._attempt.commit()
+            await self.before_commit(step)
+        if step.commit and not is_held:
+            await attempt.commit()
 
     async def _send(self, *parts: actions.Action | Secret) -> Effects:
         report = await self._executor.run_literally(parts)
@@ -106,20 +127,6 @@ class Player(ABC):
 
     def _render(self, template: str) -> str:
         return render(template, self._attempt.values)
-
-    def _typed(self, template: str) -> list[actions.Action | Secret]:
-        """Only the script's own placeholders are secrets. One in a row's value is text."""
-        secrets = self._context.screen.secrets.all
-        names, values = self._context.script.secret_names, self._attempt.values
-        parts: list[actions.Action | Secret] = []
-        for is_secret, run in groupby(
-            parse(template), lambda part: isinstance(part, Placeholder) and part.name in names
-        ):
-            if is_secret:
-                parts += [secrets[part.name] for part in run if isinstance(part, Placeholder)]
-            elif text := "".join(part if isinstance(part, str) else part.render(values[part.name]) for part in run):
-                parts.append(actions.Type(text=text))
-        return parts
 
     async def _confirm(self, expected: steps.Expectation) -> None:
         """The screen is as expected. Once the check command agrees, the commits so far are known to have worked."""
@@ -146,3 +153,15 @@ def click_action(step: steps.Click, point: Point) -> actions.Action:
     if step.double:
         return actions.DoubleClick(x=point.x, y=point.y, keys=step.holding)
     return actions.Click(x=point.x, y=point.y, button=step.button, keys=step.holding)
+
+
+def typed_parts(template: str, context: ReplayContext, values: Mapping[str, str]) -> list[actions.Action | Secret]:
+    """Return what to type for a template. Only the script's own placeholders are secrets: one in a value is text."""
+    secrets, names = context.screen.secrets.all, context.script.secret_names
+    parts: list[actions.Action | Secret] = []
+    for is_secret, run in groupby(parse(template), lambda part: isinstance(part, Placeholder) and part.name in names):
+        if is_secret:
+            parts += [secrets[part.name] for part in run if isinstance(part, Placeholder)]
+        elif text := "".join(part if isinstance(part, str) else render(str(part), values) for part in run):
+            parts.append(actions.Type(text=text))
+    return parts

@@ -1,5 +1,6 @@
-"""What a page, and the server's answers, say about a commit. Pure: the player gathers the facts."""
+"""What the server's answer and the page say about a save. It goes by statuses, markup and the form, never by words."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,169 +8,180 @@ from functools import cached_property
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
-from handrail.rpa.rows.outcomes import Rejected, StepFailed
-from handrail.rpa.script import wording
-from handrail.rpa.script.steps import Expectation
-from handrail.rpa.script.templates import is_lone_placeholder, pattern, placeholders
-from handrail_drivers.elements import PageSnapshot
+from handrail.rpa.script.forms import form_state
+from handrail.rpa.script.matching import ERROR_KEY, is_at
+from handrail.rpa.script.steps import Expectation, FormState, Save
+from handrail.rpa.script.templates import pattern, placeholders, render
+from handrail_drivers.elements import ElementInfo, PageSnapshot
+from handrail_drivers.notes import quote
+from handrail_drivers.requests import Response
 
 LONGEST_LINE = 2000
 LONGEST_MESSAGE = 400
-SESSION_EXPIRED = (401, 419, 440)
+A_FULL_PAGE = 10
+"""A list with this many records may have more on other pages, so a record that it lacks may still exist."""
+_FORM_STATES: tuple[FormState, ...] = ("gone", "empty", "kept")
+
+
+def reports_error(response: Response, save: Save | None) -> bool:
+    """Return whether a JSON answer has an `error`, or the opposite of a flag that a good one has."""
+    shape, good = response.shape or {}, (save.answer if save else None) or {}
+    errors = [key for key, mark in shape.items() if ERROR_KEY.search(key) and mark in ("*", "true")]
+    flags = [key for key, mark in good.items() if mark in ("true", "false", "ok") and shape.get(key, mark) != mark]
+    is_denied = any(shape.get(key) == "false" and key not in good for key in ("ok", "success"))
+    return bool(flags) or is_denied or any(good.get(key) != "*" for key in errors)
+
+
+def has_recorded_form(response: Response, save: Save) -> bool:
+    """Return whether an answer that is no error is like the one that the recorded row got."""
+    if save.status and response.status // 100 != save.status // 100:
+        return False
+    if save.redirect and not is_at(response.redirect, save.redirect):
+        return False
+    return save.answer is None or (response.shape is not None and save.answer.keys() <= response.shape.keys())
+
+
+def is_telling(response: Response) -> bool:
+    """Return whether an answer itself says that a save worked. A text with the status 200 may say anything."""
+    return response.status != HTTPStatus.OK or response.shape is not None or response.is_empty
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """One look at the page, beside how it was just before the last commit."""
+
     before: PageSnapshot | None
-    """The page just before the last commit, if there was one."""
+    """None if no commit is open."""
     now: PageSnapshot
-    statuses: Sequence[int | None]
     values: Mapping[str, str]
-    expected: Expectation | None = None
-    """None between steps, where only a refusal is looked for."""
+    entered: Sequence[ElementInfo] = ()
+    recorded_form: FormState | None = None
+    responses: Sequence[Response] = ()
 
     @cached_property
     def new_lines(self) -> list[str]:
-        old = Counter((*self.before.lines, *self.before.gone) if self.before else ())
+        old = Counter(self.before.lines if self.before else ())
         lines = [*filter(None, [self.now.dialog]), *(Counter((*self.now.lines, *self.now.gone)) - old)]
-        return [line[:LONGEST_LINE] for line in lines]
+        return [" ".join(line[:LONGEST_LINE].split()) for line in lines]
 
     @cached_property
-    def objections(self) -> list[str]:
-        """The new lines that complain, those that the page marks as errors first."""
-        said = [line for line in self.new_lines if wording.complaints(line, self.values.values())]
-        red = [line for line in self.now.red if line in self.new_lines]
-        lines = dict.fromkeys((*self._marked_errors, *said, *red))
-        return [line for line in lines if not (wording.praises(line, self.values.values()) or self._is_usual(line))]
-
-    @property
-    def is_pending(self) -> bool:
-        """A write is unanswered. Beside an answered one, it is more likely a channel that stays open."""
-        return bool(self.statuses) and all(status is None for status in self.statuses)
-
-    @property
-    def is_met(self) -> bool:
-        expected = self.expected
-        assert expected
-        if self.is_pending or self._bad_statuses or (expected.accepted and not self.statuses):
-            return False
-        path = unquote(urlsplit(self.now.location).path)
-        if expected.url and not pattern(expected.url, self.values).fullmatch(path):
-            return False
-        if expected.text and self._evidence is None:
-            return False
-        if not self.before or self._is_plainly_praised:
-            return True
-        # Anything less than that could also be on a page that refuses the row.
-        if expected.text:
-            return all(map(self._is_another_record, self.objections))
-        says_more = expected.accepted and any(map(self._is_unforeseen, self.new_lines))
-        return not (self.objections or says_more or self._login_appeared)
-
-    def failure(self, *, form_is_back: bool, values_kept: bool) -> StepFailed | None:
-        """`Rejected` only if nothing can have been written. None if it is too early to say."""
-        if self.is_pending:
-            return None
-        answered = [status for status in self.statuses if status is not None]
-        said = f" The application said: {self._gist}" if self._gist else ""
-        if bad := self._bad_statuses:
-            answer = f"The server answered {bad[0]}.{said}" if bad[0] else "The connection broke before any answer."
-            refused = all(400 <= status < 500 for status in answered)
-            return Rejected(answer, logged_out=bad[0] in SESSION_EXPIRED) if refused else StepFailed(answer)
-        if not form_is_back or self._hints_at_a_write:
-            return None
-        # Without a complaint that we know, the form must be the server's direct answer, and unlike a success.
-        is_the_answer = self._is_new_document and answered == [HTTPStatus.OK]
-        should_have_left = self.expected is not None and self.expected.leaves and bool(self.new_lines)
-        should_have_emptied = values_kept and not (self.expected and self.expected.keeps)
-        is_refusal = self.objections or (is_the_answer and (should_have_emptied or should_have_left))
-        return Rejected(f"The form came back.{said}") if is_refusal else None
-
-    def mismatch(self, wanted: str) -> StepFailed:
-        if self.is_pending:
-            return StepFailed("The server did not answer in time.")
-        if self._login_appeared:
-            return StepFailed("A login form came instead of the outcome: the session ended before or after the write.")
-        shown = f"the page said: {self._gist}" if self._gist else "nothing new showed."
-        return StepFailed(f"Expected {wanted}, but {shown}")
+    def form(self) -> FormState | None:
+        return form_state(self.entered, self.now)
 
     @cached_property
-    def _evidence(self) -> str | None:
-        return next(filter(self._is_conclusive, self._sightings), None)
-
-    def _is_conclusive(self, line: str) -> bool:
-        """A refusal in words that we do not know may hold the row's key, or all the words of a success."""
-        assert self.expected
-        text, values = self.expected.text, self.values.values()
-        if not self.expected.whole:
-            return True
-        if is_lone_placeholder(text):
-            return line in self.now.lines and (line in self.now.records or not wording.has_own_words(line, values))
-        is_denied = wording.denials(line, values) - wording.denials(text) and not self._is_usual(line)
-        return not is_denied and bool(pattern(text, self.values, whole=True).search(line))
+    def errors(self) -> list[str]:
+        """The new lines that the page marks as errors, and the fields that it has newly flagged."""
+        flagged = [line for line in self.now.invalid if not self.before or line not in self.before.invalid]
+        marked = [line for line in self.new_lines if line in self.now.errors and re.search(r"\w\w", line)]
+        if self.form in ("empty", "kept"):
+            red = [line for line in self._remarks if line in self.now.red]
+            return list(dict.fromkeys([*marked, *red, *flagged * (self.form == "kept")]))
+        return [line for line in marked if line not in self.now.records or line in self.now.messages]
 
     @cached_property
-    def _sightings(self) -> list[str]:
-        """The lines that hold the expected text, and neither look nor sound like a complaint."""
-        if not (self.expected and self.expected.text):
-            return []
-        text, lines = self.expected.text, self.new_lines
-        is_praise, allowed = wording.praises(text), wording.complaints(text)
-        # A new document may repeat the last row's message. But a record or a count from before proves nothing.
-        is_constant = "*" not in text and not placeholders(text)
-        if self._is_new_document and (is_praise or is_constant or not self.before):
-            lines = [*lines, *(line[:LONGEST_LINE] for line in self.now.lines)]
-        found = []
-        for line in filter(pattern(text, self.values).search, lines):
-            looks_bad = not is_praise and line in (*self.now.errors, *self.now.red) and self.before is not None
-            sounds_bad = wording.complaints(line, self.values.values()) - allowed
-            if self._is_usual(line) or not (looks_bad or sounds_bad):
-                found.append(line)
-        return found
+    def _remarks(self) -> list[str]:
+        """The new lines that are no records, and that say more than the row's own values."""
+        own = {" ".join(value.split()) for value in self.values.values()}
+        lines = [line for line in self.new_lines if line not in self.now.records or line in self.now.messages]
+        return [line for line in lines if line not in own and re.search(r"[^\W\d]{2}", line)]
 
     @property
-    def _is_plainly_praised(self) -> bool:
-        """The expected words of success came with this commit, and are still there."""
-        is_praise = self.expected is not None and wording.praises(self.expected.text)
-        return is_praise and self._evidence in self.new_lines and self._evidence not in self.now.gone
+    def said(self) -> str:
+        """The application's words, as a sentence to follow another. Empty if it said nothing."""
+        messages = [line for line in self.new_lines if line in (*self.now.messages, *self.now.gone, self.now.dialog)]
+        words = " ".join(self.errors or messages or self.now.invalid or self._remarks[:3])[:LONGEST_MESSAGE]
+        return f" The application said: {quote(words, LONGEST_MESSAGE)}" if words else ""
 
     @property
-    def _hints_at_a_write(self) -> bool:
-        if HTTPStatus.CREATED in self.statuses or {*self._sightings, *self.now.successes} & {*self.new_lines}:
-            return True
-        return any(wording.praises(line, self.values.values()) or wording.doubts(line) for line in self.new_lines)
-
-    @property
-    def _marked_errors(self) -> list[str]:
-        """One that is not among the lines is the browser's own complaint about a field."""
-        return [line for line in self.now.errors if line in self.new_lines or line not in self.now.lines]
-
-    def _is_usual(self, line: str) -> bool:
-        usual = self.expected.despite if self.expected else ()
-        return any(pattern(text, self.values).fullmatch(line) for text in usual)
-
-    def _is_unforeseen(self, line: str) -> bool:
-        is_progress = line in self.now.gone and wording.is_under_way(line)
-        is_harmless = is_progress or self._is_usual(line) or wording.praises(line, self.values.values())
-        return not is_harmless and any(map(str.isalpha, line))
-
-    def _is_another_record(self, line: str) -> bool:
-        """What other rows of a list say, such as "Printer error", is data."""
-        is_marked = line in self.now.errors or line in self.now.messages
-        return line in self.now.records and not is_marked and not wording.mentions(line, self.values.values())
-
-    @property
-    def _gist(self) -> str:
-        return " ".join(self.objections or self.new_lines[:3])[:LONGEST_MESSAGE]
-
-    @property
-    def _is_new_document(self) -> bool:
+    def is_new_document(self) -> bool:
         return not self.before or self.before.document != self.now.document
 
     @property
-    def _login_appeared(self) -> bool:
+    def login_appeared(self) -> bool:
         return self.now.asks_password and self.before is not None and not self.before.asks_password
 
     @property
-    def _bad_statuses(self) -> list[int]:
-        return [status for status in self.statuses if status is not None and not 0 < status < 400]
+    def objects(self) -> bool:
+        """Whether the page has something to say, as it does when it will not send a form."""
+        return bool(self.errors or self.now.invalid or (self._remarks and self.form != "gone"))
+
+    def confirms(self, expected: Expectation | None) -> bool:
+        """Return whether the page is as after a good row. With nothing to expect, it must say nothing unforeseen."""
+        if self.login_appeared:
+            return False
+        path = unquote(urlsplit(self.now.location).path)
+        if expected and expected.url and not pattern(expected.url, self.values).fullmatch(path):
+            return False
+        if expected and expected.record and not self._lists(expected.record):
+            return False
+        if expected and (expected.line or expected.text):
+            found = self._sightings(expected)
+            is_message = any(line in (*self.now.messages, *self.now.gone) for line in found)
+            return bool(found) and (not self.before or is_message or not self.errors)
+        if not self.before:
+            return True
+        is_unforeseen = self._remarks and not expected and not all(map(is_telling, self.responses))
+        return not (self.errors or is_unforeseen or self._form_stayed)
+
+    def _sightings(self, expected: Expectation) -> list[str]:
+        text = expected.line or expected.text
+        wanted, lines = pattern(text, self.values, whole=bool(expected.line)), self.new_lines
+        if self.is_new_document and (not self.before or not placeholders(text)):
+            lines = [*lines, *(line[:LONGEST_LINE] for line in self.now.lines)]
+        elif self.is_new_document:  # It may repeat the last row's message. But a record from before proves nothing.
+            lines = [*lines, *self.now.messages]
+        found = [(line, match) for line in lines if (match := wanted.search(line))]
+        return [line for line, match in found if expected.line or self._is_meant(text, line, match.start())]
+
+    def _is_meant(self, text: str, line: str, start: int) -> bool:
+        """A sentence is not found in the middle of another: "Changes were saved" is not "No changes were saved"."""
+        if self.before and line in self.now.errors and line not in self.now.successes:
+            return False
+        if not text[0].isupper() or line[start] == text[0] or not re.search(r"\w\s*$", line[:start]):
+            return True
+        went_on = self.form in ("gone", "empty") or line in self.now.successes or not self.before
+        return went_on and not text.endswith((".", "!"))
+
+    def _lists(self, key: str) -> bool:
+        value = render(key, self.values)
+        others = sorted({*self.values.values()} - {""}, key=len, reverse=True)
+        for line in filter(pattern(key, self.values).search, self.new_lines):
+            rest = re.sub("|".join(map(re.escape, others)), "", line) if others else line
+            if line in self.now.records or all(word[0].isupper() for word in re.findall(r"\b[^\W\d]{3,}\b", rest)):
+                return True
+        is_sure = bool(self.responses) and all(map(is_telling, self.responses))
+        return not value or (is_sure and len(self.now.records) >= A_FULL_PAGE)
+
+    @property
+    def _form_stayed(self) -> bool:
+        """Whether more is left of the form than after the recorded row."""
+        if not (self.form and self.recorded_form and self.before):
+            return False
+        # A good answer may lead to the new record's page, with fields like the form's.
+        has_moved = urlsplit(self.before.location).path != urlsplit(self.now.location).path and not self.now.is_posted
+        if has_moved and self.responses and all(map(is_telling, self.responses)):
+            return False
+        return _FORM_STATES.index(self.form) > _FORM_STATES.index(self.recorded_form)
+
+    def gave_form_back(self, *, answer_differs: bool, is_quiet: bool) -> bool:
+        """Return whether the application came back with the form, where the recorded row went on.
+
+        Args:
+            answer_differs: The server's answer was not like the recorded one.
+            is_quiet: The page has nothing under way that could still take the form away.
+        """
+        is_praised = any(line in self.now.successes and line not in self.now.errors for line in self.new_lines)
+        is_created = any(response.status == HTTPStatus.CREATED for response in self.responses)
+        if is_praised or is_created or self.login_appeared:
+            return False
+        if self.now.dialog is not None:  # The form is behind it.
+            return answer_differs or not self.responses
+        has_a_field = any(name in self.now.fields for field in self.entered for name in (field.id, field.name))
+        if self.form not in ("empty", "kept") and not (answer_differs and has_a_field and self._remarks):
+            return False
+        if self.errors or (answer_differs and (self.is_new_document or bool(self._remarks))):
+            return True
+        if self.is_new_document:
+            is_the_answer = [response.status for response in self.responses] == [HTTPStatus.OK]
+            return self._form_stayed or (is_the_answer and not self.recorded_form and self.form == "kept")
+        return self._form_stayed and is_quiet and any(not line.endswith(("…", "...")) for line in self._remarks)

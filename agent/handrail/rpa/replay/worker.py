@@ -10,7 +10,17 @@ from handrail.rpa.job import Job
 from handrail.rpa.replay.healing import Healer
 from handrail.rpa.replay.page_player import PagePlayer
 from handrail.rpa.replay.player import Player, ReplayContext
-from handrail.rpa.rows.outcomes import Attempt, Grant, Halted, NoMatch, Outcome, Rejected, StepFailed
+from handrail.rpa.rows.outcomes import (
+    Attempt,
+    DryRunEnded,
+    Grant,
+    Halted,
+    NoMatch,
+    Outcome,
+    Refused,
+    StepFailed,
+    TurnedAway,
+)
 from handrail.rpa.script import steps
 from handrail.rpa.script.model import Script, variables_in
 from handrail.runs.journal import Journal
@@ -60,27 +70,30 @@ class Worker:
             return await self._play(values, grant)
 
     async def _play(self, values: dict[str, str], grant: Grant) -> Outcome:
-        context, attempt = await self._ready(values), Attempt(values, grant)
+        context, attempt = await self._ready(values), Attempt(values, grant, is_dry=self._job.replay.dry_run)
         was_fresh, self._is_fresh = self._is_fresh, False
         may_retry = not was_fresh
         player = self._player(context, attempt)
         try:
-            if not was_fresh or self._script.setup:
-                await player.begin(self._script.steps[0], after_setup=was_fresh)
-            await self._play_steps(context, player, attempt, may_retry=may_retry)
+            try:
+                await player.begin(self._script.steps[0], is_fresh=was_fresh)
+                await self._play_steps(context, player, attempt, may_retry=may_retry)
+            finally:
+                player.shut()
             outcome = Outcome("done", attempt.warning, attempt.extracted)
+        except DryRunEnded as ended:
+            outcome = Outcome("pending", self._secrets.redact(str(ended)))
         except Stop as stop:
             outcome = Outcome("unknown" if attempt.commits else "pending", stop.text)
             raise Halted(stop, await self._with_evidence(context, outcome)) from None
         except (StepFailed, ActionError, DriverError) as error:
-            status = attempt.status_after(error)
-            lost_session = isinstance(error, DriverError) or (isinstance(error, Rejected) and error.logged_out)
-            if may_retry and status == "failed" and lost_session:
-                raise _StartAfresh from None
             message = " ".join([*getattr(error, "__notes__", ()), str(error)])
-            if status == "unknown" and isinstance(error, Rejected):
-                message += " An earlier step may have written. If it cannot, mark it `commit: false`."
-            outcome = Outcome(status, self._secrets.redact(message))
+            if attempt.commits and isinstance(error, Refused | TurnedAway):
+                message += " An earlier step may have stored a part of the row."
+            outcome = attempt.outcome_after(error, self._secrets.redact(message))
+            lost_session = isinstance(error, DriverError) or (isinstance(error, TurnedAway) and error.logged_out)
+            if may_retry and outcome.status == "failed" and lost_session:
+                raise _StartAfresh from None
         outcome = await self._with_evidence(context, outcome)
         # A page is loaded anew for each row, but a desktop would keep what a broken row left on it.
         is_reusable = self._job.source.finds_controls and outcome.evidence
@@ -98,11 +111,13 @@ class Worker:
                     raise _StartAfresh
                 marked = step.as_commit() if isinstance(step, steps.Acting) and index in commits else step
                 await _play_step(player, marked)
+                if index == len(script.steps) - 1:
+                    await player.finish()
                 index += 1
             except (StepFailed, ActionError) as error:
                 error.add_note(f"Step {index + 1} ({steps.in_words(step)}):")
                 may_start_over = may_retry and not attempt.commits
-                if may_start_over and await self._is_logged_out(player, script):
+                if may_start_over and not isinstance(error, Refused) and await self._is_logged_out(player, script):
                     raise _StartAfresh from None
                 if not (self._healer and isinstance(error, NoMatch)):
                     raise
@@ -110,6 +125,8 @@ class Worker:
                     raise _StartAfresh from None
                 script, index = await self._healer.heal(context, player, attempt, script, index, error)
                 commits = script.commits()
+                if index == len(script.steps):
+                    await player.finish()
         if self._healer:
             self._healer.keep(script)
 

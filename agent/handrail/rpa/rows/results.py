@@ -37,11 +37,11 @@ def _as_text(cell: str) -> str:
 
 
 def results_junit(name: str, outcomes: Sequence[Outcome]) -> bytes:
-    tags = {"failed": "failure", "unknown": "error", "pending": "skipped"}
-    statuses: list[str] = [outcome.status for outcome in outcomes]
-    counts = {"failures": "failed", "errors": "unknown", "skipped": "pending"}
+    tags = {"refused": "failure", "failed": "failure", "unknown": "error", "pending": "skipped"}
+    found = [tags.get(outcome.status) for outcome in outcomes]
+    counts = {"failures": "failure", "errors": "error", "skipped": "skipped"}
     suite = ElementTree.Element("testsuite", name=_xml(name), tests=str(len(outcomes)))
-    suite.attrib |= {attribute: str(statuses.count(status)) for attribute, status in counts.items()}
+    suite.attrib |= {attribute: str(found.count(tag)) for attribute, tag in counts.items()}
     for number, outcome in enumerate(outcomes, 1):
         case = ElementTree.SubElement(suite, "testcase", classname=_xml(name), name=f"row {number}")
         if outcome.status in tags:

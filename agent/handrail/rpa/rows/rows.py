@@ -150,7 +150,8 @@ def _settled(
 
 def _file(column: _Column, index: int, files: Sequence[Path], folder: Path | None) -> str:
     """A cell can name only a file that the user has offered."""
-    cell = column.cells[index]
+    if not (cell := column.cells[index]):
+        return ""
     listed = {file for file in files if cell in (file.name, str(file)) or Path(cell).absolute() == file}
     if len(listed) == 1:
         return str(listed.pop())

@@ -8,13 +8,17 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from handrail.rpa.script.migrations import migrated
 from handrail.rpa.script.model import FORMAT, Location, Script
 from handrail.rpa.script.steps import KINDS
 from handrail.runs.journal import write_private
 from handrail_sandbox.errors import UsageError
 
 LARGEST = 20 * 2**20
+_MARKS = ("optional", "commit", "form", "save")
 _HEADER = "# A Handrail script. `handrail schema` prints its JSON schema.\n"
+_OPEN_PROBLEMS = "# This is a draft. Put each of these right, then delete its line.\n"
+_NO_REQUEST = "# No request can be held for this step, so the page's evidence decides.\n"
 
 
 class _Mistake(Exception):
@@ -48,7 +52,7 @@ def _read(root: yaml.MappingNode) -> Script:
         message = f"it has format version {data['format']}, and this Handrail reads up to {FORMAT}. Upgrade Handrail"
         raise _Mistake(_node_at(root, ("format",)), message)
     try:
-        script = Script.model_validate(data, by_name=False)
+        script = Script.model_validate(migrated(data), by_name=False)
     except ValidationError as error:
         problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         name = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
@@ -57,7 +61,11 @@ def _read(root: yaml.MappingNode) -> Script:
         said = {"extra_forbidden": f"{name} does not belong here{hint}", "missing": f"{name} is missing"}
         message = said.get(problem["type"], f"{name}: {problem['msg'].removeprefix('Value error, ')}")
         raise _Mistake(_node_at(root, problem["loc"]), message) from None
-    for location, message in script.problems():
+    if script.problems:
+        listed = "".join(f"\n- {problem}" for problem in script.problems)
+        advice = "this is a draft with open problems. Put each right, then delete it from `problems`"
+        raise _Mistake(_node_at(root, ("problems",)), f"{advice}:{listed.rstrip('.')}")
+    for location, message in script.mistakes():
         raise _Mistake(_node_at(root, location), message)
     return script
 
@@ -109,10 +117,21 @@ _Dumper.add_representer(
 
 
 def script_text(script: Script) -> str:
-    data = script.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    for section in data.keys() & {"setup", "steps"}:
-        data[section] = [_brief(step) for step in data[section]]
-    return _HEADER + yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100_000)
+    """Return the script as YAML, with a comment on each commit that no request stands for."""
+    parts = [_HEADER]
+    for key, value in script.model_dump(mode="json", by_alias=True, exclude_defaults=True).items():
+        if key not in ("setup", "steps"):
+            parts += [_OPEN_PROBLEMS * (key == "problems"), _yaml({key: value})]
+            continue
+        parts.append(f"{key}:\n")
+        for step in value:
+            is_unseen = script.screen == "browser" and step.get("commit") and not step.get("save")
+            parts += [_NO_REQUEST * bool(is_unseen), _yaml([_brief(step)])]
+    return "".join(parts)
+
+
+def _yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100_000)
 
 
 def save_script(script: Script, path: Path) -> None:
@@ -124,9 +143,12 @@ def save_script(script: Script, path: Path) -> None:
 def _brief(step: dict[str, Any]) -> dict[str, Any]:
     """The verb first and the marks last, with a lone name or text as a plain string."""
     brief = {}
-    for key in sorted(step, key=lambda key: key in ("commit", "optional")):
+    for key in sorted(step, key=lambda key: _MARKS.index(key) if key in _MARKS else -1):
         value = step[key]
-        if isinstance(value, dict):
+        if key == "save":
+            value = [save | ({"answer": _Inline(save["answer"])} if "answer" in save else {}) for save in value]
+            value = value[0] if len(value) == 1 else value
+        elif isinstance(value, dict):
             value = next(iter(value.values())) if list(value) in (["name"], ["text"]) else _Inline(value)
         brief[key] = value
     return brief

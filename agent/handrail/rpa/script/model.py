@@ -16,16 +16,26 @@ from handrail.rpa.script.templates import placeholders, split_words
 from handrail_drivers.keys import parse_keys
 from handrail_sandbox.errors import ActionError
 
-FORMAT = 1
+FORMAT = 2
 VariableKind = Literal["text", "number", "date", "date-dmy", "date-mdy", "boolean", "file"]
 Location = tuple[str | int, ...]
 _SEEN_ON_A_DESKTOP = ("image", "cleared", "quiet")
 
 
+class Requests(Part):
+    """The requests, other than GET, that store nothing. Any that is not listed here counts as a save."""
+
+    reads: tuple[str, ...] = Field((), description="They serve the form. If one fails, the row stops.")
+    ignored: tuple[str, ...] = Field((), description="Such as analytics. They may fail, and a dry run blocks them.")
+
+
 class Script(Part):
     """A Handrail script: steps that are repeated for each row, with no model."""
 
-    format: int = Field(ge=1, le=FORMAT)
+    format: int = Field(ge=FORMAT, le=FORMAT)
+    problems: tuple[str, ...] = Field(
+        (), description="What `compile` could not settle. The script runs once none is left."
+    )
     id: str = Field(min_length=1, description="The ledger knows the script by this. With a new id, all rows run again.")
     recorded: str = Field("", description="The key of the row that the recording entered.")
     browser: dict[str, Any] | None = Field(None, description="Browser options, such as url.")
@@ -36,6 +46,7 @@ class Script(Part):
     restart: bool = Field(False, description="Each row gets a new screen, as a form that keeps its values needs.")
     setup: tuple[AnyStep, ...] = Field((), description="Run once for each worker, and when the session has expired.")
     steps: tuple[AnyStep, ...] = Field(min_length=1)
+    requests: Requests = Field(default_factory=Requests)
     images: dict[str, str] = Field(
         default_factory=dict, description="PNG files in base64. Transparent parts do not count."
     )
@@ -49,21 +60,35 @@ class Script(Part):
         return names_of((*self.secrets, *self.totp))
 
     @property
+    def shows_saves(self) -> bool:
+        """Whether a step names the request that stores the row."""
+        return any(step.save for step in self.steps if isinstance(step, Acting))
+
+    @property
+    def picks_a_record(self) -> bool:
+        """Whether a variable chooses what a step opens or clicks, as in a job that updates records."""
+        picks = [step for step in self.steps if isinstance(step, steps.Open | steps.Click)]
+        return any(placeholders(text) for step in picks for text in (step.place or step).texts())
+
+    @property
     def extracts(self) -> list[str]:
         return list(dict.fromkeys(step.extract for step in self.steps if isinstance(step, steps.Extract)))
 
     def commits(self) -> set[int]:
-        """The steps that the ledger records ahead. The last one that activates anything is always among them."""
+        """Return the steps that may store the row. Unless a save is shown, the last activation is among them."""
         acting = {index: step for index, step in enumerate(self.steps) if isinstance(step, Acting)}
         activating = [index for index, step in acting.items() if steps.activates(step)]
         assumed = [index for index in activating if self.screen == "desktop" and acting[index].commit is None]
-        return {*(index for index, step in acting.items() if step.commit), *assumed, *(activating or [*acting])[-1:]}
+        last = [] if self.shows_saves else (activating or [*acting])[-1:]
+        return {*(index for index, step in acting.items() if step.commit or step.save), *assumed, *last}
 
-    def problems(self) -> Iterator[tuple[Location, str]]:
+    def mistakes(self) -> Iterator[tuple[Location, str]]:
         if self.browser is not None and self.desktop is not None:
             yield ("desktop",), "a script is for a browser or for a desktop, not both"
         for name in self.secret_names & self.variables.keys():
             yield ("variables", name), f"{name} is both a variable and a secret"
+        for name in self.variables.keys() - variables_in((*self.setup, *self.steps)):
+            yield ("variables", name), f"no step uses the variable {name}. Write {{{{{name}}}}} in one, or remove it"
         for name, data in self.images.items():
             if not _is_png(data):
                 yield ("images", name), "this is not a PNG file in base64"
@@ -76,7 +101,7 @@ class Script(Part):
                 ):
                     yield (section, index), problem
         last_commit = max(self.commits(), default=0)
-        if not any(isinstance(step, steps.Expect) for step in self.steps[last_commit:]):
+        if not any(isinstance(step, steps.Expect) or steps.judges_itself(step) for step in self.steps[last_commit:]):
             yield ("steps", last_commit), "no expect step follows this one, so a row could not be known to be done"
 
     def _placeholder_problems(self, step: Step) -> Iterator[str]:
@@ -93,6 +118,8 @@ class Script(Part):
     def _screen_problems(self, step: Step) -> Iterator[str]:
         if self.screen not in step.screens:
             yield f"a {self.screen} script has no {step.verb} step"
+        if self.screen == "desktop" and isinstance(step, Acting) and (step.save or step.form):
+            yield "a desktop has no request to hold and no form to read. Use `commit: true` alone"
         places = [value for _, value in step if isinstance(value, steps.Selector)]
         if any(bool(place.image) != (self.screen == "desktop") for place in places):
             yield "a desktop's targets are images, and a browser's are not"

@@ -142,10 +142,6 @@ def words_on_blank(before: Grey, after: Grey) -> list[Box]:
     return [box for box in words(after) if box.width > 2 * LETTER and np.ptp(crop(before, box)) < EDGE]
 
 
-def changed(before: Grey, after: Grey) -> Grey:
-    return np.asarray(cv2.absdiff(before, after) > EDGE)
-
-
 def _rectangles(mask: Grey) -> tuple[Box, ...]:
     stats = cv2.connectedComponentsWithStats(mask, connectivity=4)[2]
     return tuple(Box(x=x, y=y, width=width, height=height) for x, y, width, height, _ in stats[1:].tolist())

@@ -5,8 +5,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from handrail.rpa.script.templates import placeholders
+
 WILDCARD = "**"
-"""Any text, in a target's name, code or `within`. A single asterisk is part of too many labels."""
+"""Any text, in a target or an option. A single asterisk is part of too many labels."""
+FormState = Literal["gone", "empty", "kept"]
 
 
 class Part(BaseModel):
@@ -14,12 +17,11 @@ class Part(BaseModel):
 
     def texts(self) -> Iterator[str]:
         for _, value in self:
-            if isinstance(value, Part):
-                yield from value.texts()
-            elif isinstance(value, str):
-                yield value
-            elif isinstance(value, tuple):
-                yield from (item for item in value if isinstance(item, str))
+            for item in value if isinstance(value, tuple) else value.values() if isinstance(value, dict) else [value]:
+                if isinstance(item, Part):
+                    yield from item.texts()
+                elif isinstance(item, str):
+                    yield item
 
 
 class Selector(Part):
@@ -29,27 +31,33 @@ class Selector(Part):
     name: str = ""
     id: str = ""
     code: str = ""
-    within: str = ""
+    css: str = ""
+    column: str = Field("", description="The heading above its cell.")
+    within: str = Field("", description="A whole text of its row or card, or the title of its section.")
+    key_column: str = Field("", description="The heading above the `within` text.")
+    nth: int | None = Field(None, ge=0, description="Which of the matches, from 0.")
     image: str = ""
     at: tuple[int, int] | None = None
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
-        if not (self.name or self.id or self.image or (self.role and self.within)):
-            raise ValueError("a target needs a name, an id or an image")
+        if not (self.name or self.id or self.code or self.css or self.image or (self.role and self.within)):
+            raise ValueError("a target needs a name, an id, a css selector or an image")
         return self
+
+    @property
+    def label(self) -> str:
+        """The part that says the most, for a message."""
+        return self.name or self.column or self.id or self.image or self.within or self.css or self.code
 
 
 class Expectation(Part):
     """All that is given must hold."""
 
     text: str = Field("", description="A line holds this, and it came with the last commit. * is any text.")
-    whole: bool = Field(False, description="`text` is all of its line. A bare value may also be in a table or a list.")
+    line: str = Field("", description="As `text`, but it is all of its line.")
+    record: str = Field("", description="A row of a table or an item of a list newly shows this.")
     url: str = Field("", description="The address's path. * is any text.")
-    accepted: bool = Field(False, description="The server accepted the last commit, and the page shows no error.")
-    leaves: bool = Field(False, description="The form goes away, so an answer that brings it back is a rejection.")
-    keeps: bool = Field(False, description="The form keeps its values after a good row too, so that is no rejection.")
-    despite: tuple[str, ...] = Field((), description="Lines that also come with a good row. * is any text.")
     image: str = Field("", description="The screen shows this image, and it came with the last commit.")
     cleared: str = Field("", description="The screen shows this image of the form, empty again.")
     quiet: bool = Field(False, description="No words show where the screen was blank when the row began.")
@@ -57,7 +65,7 @@ class Expectation(Part):
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
-        if not (self.text or self.url or self.accepted or self.image or self.cleared or self.command):
+        if not (self.text or self.line or self.record or self.url or self.image or self.cleared or self.command):
             raise ValueError("this expects nothing")
         return self
 
@@ -67,6 +75,25 @@ def _or_text(field: str, model: type[Part]) -> BeforeValidator:
 
 
 Where = Annotated[Selector, _or_text("name", Selector)]
+
+
+class Save(Part):
+    """A request that stores the row. Replay holds it, checks its fields, writes the ledger, and lets it go."""
+
+    request: str = Field(
+        pattern=r"^\S+( \S+){0,2}$",
+        description="Its method, its path and any operation, such as `PUT /items/*`. A lone * is any request.",
+    )
+    fields: dict[str, str] = Field(default_factory=dict, description="What each of these fields must carry.")
+    status: int = Field(0, ge=0, lt=400, description="The status of a good answer. Any of its class will do.")
+    redirect: str = Field("", description="The path that a good answer leads on to. * is any text.")
+    answer: dict[str, str] | None = Field(None, description="The keys of a good JSON answer. * is any value.")
+    late: bool = Field(False, description="It leaves some seconds after the step, as when the page offers Undo.")
+
+
+Saves = Annotated[
+    tuple[Save, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given, Save | list[Save])
+]
 
 
 class Step(Part):
@@ -81,10 +108,22 @@ class Step(Part):
 
 class Acting(Step):
     commit: bool | None = Field(None, description="It may write. Left out, that is judged as it runs.")
+    save: Saves = Field((), description="The requests by which this step stores the row.")
+    form: FormState | None = Field(None, description="What becomes of the form after a good row.")
     optional: bool = Field(False, description="Skip it if its target is not there.")
 
     def as_commit(self) -> Self:
         return self.model_copy(update={"commit": True})
+
+
+class Setting(Acting):
+    @property
+    def variables(self) -> set[str]:
+        """The variables whose values it puts in its control."""
+        texts = [str(getattr(self, part, "")) for part in ("text", "search", "option", "code", "to")]
+        if isinstance(self, Check) and not self.check.within:  # One of several buttons may be named by the value.
+            texts += self.check.texts()
+        return {found.name for text in texts for found in placeholders(text)}
 
 
 class Open(Acting):
@@ -94,23 +133,29 @@ class Open(Acting):
     open: str
 
 
-class Fill(Acting):
+class Fill(Setting):
     """Replace a field's text."""
 
     verb = "fill"
     fill: Where
     text: str = Field(alias="with")
     append: bool = Field(False, description="Keep the text that is there.")
-    masked: bool = Field(False, description="The field adds spaces or punctuation of its own.")
+    masked: bool = Field(False, description="The field writes the value its own way, or spreads it over boxes.")
+    calendar: bool = Field(False, description="Pick the date in the field's calendar, without trying to type it.")
 
 
-class Select(Acting):
-    """Choose the option with exactly this text, or with this `value` attribute as `code`."""
+class Select(Setting):
+    """Choose the option with exactly this text in any kind of list, or the one whose `value` attribute is `code`."""
 
     verb = "select"
     select: Where
     option: str | None = None
     code: str | None = None
+    search: str = Field("", description="What to type in the list's search box, if not the option's variable.")
+    each: str = Field("", description="The separator between several options or tags.")
+    append: bool = Field(False, description="Keep the options that are chosen.")
+    create: bool = Field(False, description="Where the list has no such option, type it and press Enter.")
+    masked: bool = Field(False, description="The field shows the choice in other words than the list does.")
 
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
@@ -119,12 +164,13 @@ class Select(Acting):
         return self
 
 
-class Check(Acting):
+class Check(Setting):
     """Set a checkbox, a switch or a radio button."""
 
     verb = "check"
     check: Where
     to: str | bool = "yes"
+    each: str = Field("", description="The separator, where the variable in its name lists several boxes.")
 
 
 class Click(Acting):
@@ -134,6 +180,7 @@ class Click(Acting):
     click: Where
     button: Literal["left", "right", "wheel"] = "left"
     double: bool = False
+    expand: bool = Field(False, description="It opens a section or a menu, so skip it if that is open already.")
     holding: tuple[str, ...] = ()
 
 
@@ -250,6 +297,17 @@ AnyStep = Annotated[
 ]
 
 
+def narrowed(step: Step) -> AnyStep:
+    """Return a step as the union of its kinds, so that a `match` over them is checked for a missing case."""
+    assert isinstance(step, KINDS)
+    return step
+
+
+def judges_itself(step: Step) -> bool:
+    """Return whether a commit shows enough to be known to have worked, with no expect step after it."""
+    return isinstance(step, Acting) and (bool(step.save) or step.form in ("gone", "empty"))
+
+
 def activates(step: Step) -> bool:
     """Whether the step could set off a write, whatever it is marked as."""
     if isinstance(step, Type):
@@ -275,7 +333,5 @@ _MOVING_KEYS = (
 
 def in_words(step: Step) -> str:
     subject = getattr(step, step.verb)
-    named = (
-        (subject.name or subject.id or subject.image or subject.within) if isinstance(subject, Selector) else subject
-    )
+    named = subject.label if isinstance(subject, Selector) else subject
     return f'{step.verb} "{named}"' if isinstance(named, str) else step.verb

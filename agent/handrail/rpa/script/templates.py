@@ -8,10 +8,20 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from handrail.rpa.script.parsing import NUMBER_EXAMPLE, write_number
-from handrail.rpa.script.wording import EDGE
 from handrail.safety.placeholders import find_placeholders, replace_placeholders, split_placeholders
 
-FILTERS = ("upper", "lower", "url", "date", "number")
+FILTERS = ("upper", "lower", "url", "date", "number", "list")
+ANY_NUMBER = "{{#}}"
+"""Stands for a number that differs from row to row, such as a new record's id. In a message, it is never 0."""
+LETTER = r"(?-i:(?=\w)[0-9A-Za-z\u00c0-\u0dff\u1e00-\u1eff])"
+"""A character that carries a word on: a digit, or a letter of the alphabets from Latin to Sinhala.
+
+Chinese, Japanese, Korean and Thai put no space between a name and the rest. Patterns are compiled for each row, and
+naming those scripts, or folding the case of a range, would cost tens of milliseconds.
+"""
+EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
+"""A place that is not inside a word."""
+SHOWN_OF_A_LONG_VALUE = 15
 
 
 class Placeholder(NamedTuple):
@@ -30,6 +40,8 @@ class Placeholder(NamedTuple):
             return f"{self.name} must be declared as a {self.filter} for that filter"
         if self.filter == "number" and not NUMBER_EXAMPLE.fullmatch(self.argument):
             return "the number filter takes an example such as 1,234.00 or 1234,00"
+        if self.filter == "list" and not self.argument:
+            return "the list filter takes a separator, such as a comma"
         if self.filter == "date" and "%" not in self.argument:
             return "the date filter takes a format such as %d/%m/%Y"
         return None
@@ -56,7 +68,7 @@ def parse(template: str) -> Iterator[str | Placeholder]:
 
 
 def placeholders(template: str) -> list[Placeholder]:
-    return [part for part in parse(template) if isinstance(part, Placeholder)]
+    return [part for part in parse(template) if isinstance(part, Placeholder) and str(part) != ANY_NUMBER]
 
 
 def escape(text: str) -> str:
@@ -93,13 +105,30 @@ def pattern(template: str, values: Mapping[str, str], *, whole: bool = False) ->
     With `whole`, the line holds no other word.
     """
     parts = [
-        "(.*?)".join(map(_literal, part.split("*"))) if isinstance(part, str) else _literal(_value(part, values))
+        "(.*?)".join(map(_literal, part.split("*"))) if isinstance(part, str) else _as_shown(part, values)
         for part in parse(template.strip())
     ]
     # An empty value leaves the spaces around it.
     body = re.sub(r"(\\s\+){2,}", r"\\s+", "".join(parts)).removeprefix(r"\s+").removesuffix(r"\s+")
     start, end = (r"^\W*", r"\W*$") if whole else (EDGE, EDGE)
     return re.compile(start + body + ("$" if body.endswith("(.*?)") else end), re.IGNORECASE)
+
+
+def _as_shown(placeholder: Placeholder, values: Mapping[str, str]) -> str:
+    """A pattern for a value as a message repeats it: whole, cut short with an ellipsis, or with its quotes changed."""
+    if str(placeholder) == ANY_NUMBER:
+        return r"0*[1-9](?:[.,]?\d)*"
+    value = _value(placeholder, values).strip()
+    forms = [value, re.sub(r"<[^<>]*>", "", value)] if "<" in value else [value]
+    whole = [re.sub("[\"']", "[\"'“”„‘’«»]", _literal(form)) for form in forms]
+    start = value[:SHOWN_OF_A_LONG_VALUE]
+    cut = [rf"{_literal(start)}[^…]*?(?:…|\.\.\.)"] if start != value else []
+    return f"(?:{'|'.join([*whole, *cut])})" if value else ""
+
+
+def items_of(text: str, separator: str) -> list[str]:
+    """Return the items of a list that one cell holds. With no separator, the text is one item."""
+    return [item for item in map(str.strip, text.split(separator) if separator else [text]) if item]
 
 
 def _value(placeholder: Placeholder, values: Mapping[str, str]) -> str:

@@ -126,10 +126,10 @@ async def element_at(tab: Tab, point: Point | None) -> Node:
 async def worlds(tab: Tab) -> list[World]:
     """Our world in every frame that is displayed, the top one first."""
     top = await World.of(tab)
-    return [top, *await _inside(top, tab.frame_id, await _frame_parents(tab))] if tab.frames else [top]
+    return [top, *await _inside(top, tab.frame_id, await frame_parents(tab))] if tab.frames else [top]
 
 
-async def _frame_parents(tab: Tab) -> dict[str, tuple[str, bool]]:
+async def frame_parents(tab: Tab) -> dict[str, tuple[str, bool]]:
     """The parent of each frame, and whether the two share a process."""
     sessions = [tab.cdp, *(await _sessions(tab)).values()]
     trees = await tab.wait_for(asyncio.gather(*(session.send("Page.getFrameTree") for session in sessions)))

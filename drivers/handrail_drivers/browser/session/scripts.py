@@ -14,7 +14,11 @@ _TRACKER = _join("tracker", "causes", "timers", "requests", "messages", "motion"
 TRACKER = f"window[{_TRACKER_KEY}] ? window[{_TRACKER_KEY}].adopt() : (() => {{ 'use strict';\n{_TRACKER}\n}})()"
 """The script that follows a page's work. It runs in the page's world, so it is trusted only for how long we wait."""
 
-_ISOLATED = _join("isolated", "tree", "describe", "widgets", "secrets", "identity", "operate")
+_ISOLATED = _join(
+    "isolated",
+    *("tree", "describe", "native", "secrets"),
+    *("controls", "regions", "finding", "recording", "operate", "lists", "page"),
+)
 
 INSTALL = (
     f"function (key) {{ 'use strict'; if (globalThis[key]) return; const api = globalThis[key] = {{}};\n{_ISOLATED}\n}}"

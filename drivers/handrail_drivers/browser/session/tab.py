@@ -47,6 +47,7 @@ class Tab:
 
     cdp: pw.CDPSession
     frame_id: str
+    context_id: str
 
     def __init__(self, page: pw.Page, activity: Activity, settings: TabSettings) -> None:
         self.page = page
@@ -66,6 +67,8 @@ class Tab:
         """The id and the session of each frame that is known to have a process of its own."""
         self.contexts: dict[str, int] = {}
         """The id of our isolated world in each frame."""
+        self.frame_ids: set[str] = set()
+        """The frames in the tab's own process."""
         self.holds_nodes = False
         self._url = page.url
         self._self_started = False
@@ -74,7 +77,11 @@ class Tab:
 
     async def connect(self) -> None:
         self.cdp = await self.page.context.new_cdp_session(self.page)
-        self.frame_id = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        target = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]
+        self.frame_id, self.context_id = target["targetId"], target.get("browserContextId", "")
+        self.frame_ids.add(self.frame_id)
+        self.cdp.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
+        self.cdp.on("Page.frameDetached", lambda event: self.frame_ids.discard(event["frameId"]))
         self.cdp.on("Page.frameRequestedNavigation", self._on_requested)
         self.cdp.on("Page.windowOpen", lambda _: self.activity.expect("popup", 2 * ANNOUNCED_SECONDS))
         self.cdp.on("Page.fileChooserOpened", lambda _: self.activity.expect("chooser", 2 * ANNOUNCED_SECONDS))

@@ -11,6 +11,7 @@ from typing import Literal
 import playwright.async_api as pw
 
 from handrail_drivers.actions import Action, KeyPress, Screenshot, Type, Wait
+from handrail_drivers.browser.network.page_network import PageNetwork
 from handrail_drivers.browser.options import BLANK
 from handrail_drivers.browser.session.activity import OWN_WRITE
 from handrail_drivers.browser.session.addresses import without_userinfo
@@ -40,13 +41,12 @@ def next_step_of(action: Action | None) -> NextStep:
 class PageSettler:
     """Waits for the effects of the actions on a page, and reports them."""
 
-    def __init__(self, tabs: Tabs, capturer: FrameCapturer, timeout: float) -> None:
+    def __init__(self, tabs: Tabs, capturer: FrameCapturer, network: PageNetwork, timeout: float) -> None:
+        self._network = network
         self._capturer = capturer
         self._tabs = tabs
         self._activity = tabs.activity
         self._timeout = timeout
-        self.clock_offset = 0.0
-        """How far the browser's clock is ahead of ours, if it is on another machine."""
         self._since = 0.0
         self._changes_since: float | None = None
         self._long_polls: dict[str, None] = {}
@@ -166,6 +166,7 @@ class PageSettler:
         self._is_busy |= report["busy"]
         self._long_polls |= dict.fromkeys(report["longPolls"][: 100 - len(self._long_polls)])
         self._activity.unrelated_writes.update(report["unrelatedWrites"])
+        self._network.trace(report["sent"])
         if report["wrote"]:
             self._activity.writes.add(OWN_WRITE)
         if report["invalid"]:
@@ -184,7 +185,7 @@ class PageSettler:
             await take_over_popup(tab)
 
     def _page_time(self, ours: float) -> int:
-        return int((ours + self.clock_offset) * 1000)
+        return int((ours + self._network.clock_offset) * 1000)
 
 
 async def _save_document(tab: Tab) -> None:

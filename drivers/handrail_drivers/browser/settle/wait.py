@@ -4,12 +4,10 @@ import asyncio
 import contextlib
 import time
 
-from PIL import ImageChops, ImageDraw
-
-from handrail_drivers.browser.session.overlay import corners
 from handrail_drivers.browser.session.tab import PageUnavailableError, Tab
 from handrail_drivers.browser.settle.capture import FrameCapturer, decode
 from handrail_drivers.browser.tabs.tabs import Tabs
+from handrail_drivers.imaging import PixelDiff
 from handrail_drivers.protocol import Frame
 from handrail_drivers.values import Box, Size
 
@@ -18,7 +16,6 @@ IDLE_SECONDS = 1.0
 POLL_SECONDS = 0.25
 """Canvases and videos change without telling the tracker, so the pixels are compared this often."""
 CARET_WIDTH = 3
-NOISE = 24
 
 
 async def wait_for_change(tabs: Tabs, capturer: FrameCapturer, seen: Frame | None) -> None:
@@ -49,9 +46,7 @@ async def _moving_regions(tab: Tab) -> list[Box]:
 
 
 def _differs(old: Frame, new: Frame, size: Size, ignored: list[Box]) -> bool:
-    difference = ImageChops.difference(decode(old.data, size), decode(new.data, size))
-    draw = ImageDraw.Draw(difference)
-    for box in ignored:
-        draw.rectangle(corners(box), "black")
-    changed = difference.point(lambda level: 255 * (level > NOISE)).getbbox()
-    return changed is not None and changed[2] - changed[0] > CARET_WIDTH
+    diff = PixelDiff(decode(old.data, size), decode(new.data, size))
+    # The right and bottom edges count too, since a box is rounded to whole pixels.
+    diff.ignore(Box(x=box.x, y=box.y, width=box.width + 1, height=box.height + 1) for box in ignored)
+    return diff.width() > CARET_WIDTH

@@ -33,6 +33,9 @@ class Tabs:
         """The tab shown last is at the end."""
         self._listeners = contextlib.ExitStack()
         self._closed = False
+        self.context_id = ""
+        self.on_connect: Callable[[Tab], None] = lambda tab: None
+        """Called for each tab, once it has its session."""
 
     async def start(self, page: pw.Page, settings: TabSettings, *, borrowed: bool) -> None:
         self._context, self._settings, self._borrowed = page.context, settings, borrowed
@@ -62,6 +65,10 @@ class Tabs:
         if self._closed or not self._recent:
             raise DriverError(BROWSER_CLOSED)
         return self._recent[-1]
+
+    @property
+    def connected(self) -> list[Tab]:
+        return [tab for tab in self._tabs.values() if tab not in self._connecting]
 
     @property
     def previous(self) -> Tab | None:
@@ -171,6 +178,8 @@ class Tabs:
     async def _connect(self, tab: Tab) -> None:
         try:
             await tab.connect()
+            self.context_id = tab.context_id
+            self.on_connect(tab)
             if tab.page.viewport_size != tab.viewport._asdict():
                 size = pw.ViewportSize(width=tab.viewport.width, height=tab.viewport.height)
                 self.activity.spawn(tab.page.set_viewport_size(size), awaited=tab.timeout)

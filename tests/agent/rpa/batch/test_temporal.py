@@ -103,7 +103,7 @@ def test_a_row_whose_worker_died_runs_again_before_its_commit_and_is_unknown_aft
 
     bad = [{**row, "amount": "-1"} for row in invoices(12, start=20)]
     assert handrail(*job(bad), "--stop-after", "2").returncode == 1
-    assert set(job.statuses()) == {"failed", "pending"}
+    assert set(job.statuses()) == {"refused", "pending"}
     last.send_signal(signal.SIGTERM)
     assert last.wait(60) == 130
 

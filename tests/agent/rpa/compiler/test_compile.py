@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import yaml
 
 from handrail import UsageError, compile_run
 from handrail.rpa.batch.batch import Batch
@@ -149,10 +150,10 @@ async def test_a_message_left_from_before_or_a_hopeful_one_is_not_done(site, rec
     site.page("", "/api")
     script = await record(site.page(page), [enter("input", "Ada\n"), "Done."], {"name": "Ada"})
     site.page(page.replace("<output>", "<output>Thanks, your entry is stored.").replace("send(Object", "void(Object"))
-    assert (await play(script, [{"name": "Bo"}], timeout=0.5)).rows[0].status == "unknown"
+    assert (await play(script, [{"name": "Bo"}], timeout=0.5)).rows[0].status == "failed"
     site.page(page.replace("reply.ok ?", "true ?"))
     site.page(Reply("", 409), "/api")
-    assert (await play(script, [{"name": "Cy"}])).rows[0].status == "failed"
+    assert (await play(script, [{"name": "Cy"}])).rows[0].status == "refused"
 
 
 async def test_with_no_message_the_rows_own_key_in_a_growing_list_is_the_check(books, record, play):
@@ -173,10 +174,27 @@ async def test_with_no_message_the_rows_own_key_in_a_growing_list_is_the_check(b
         ("03/03/2026", {"due": "2026-03-03"}, "day or the month of due"),
     ],
 )
-async def test_compile_stops_rather_than_bake_a_value_in(books, record, tmp_path, typed, variables, cause):
+async def test_a_value_that_would_be_baked_in_leaves_a_draft_that_does_not_run(
+    books, record, play, tmp_path, typed, variables, cause
+):
     with pytest.raises(UsageError, match=cause):
         await record(books.url, [[*enter("[name=number]", typed), At("[value=Save]")], "Done."], variables)
-    assert not (tmp_path / "script.yaml").exists()
+    with pytest.raises(UsageError, match=f"(?s)draft.*{cause}"):
+        await play(tmp_path / "script.yaml", [variables])
+
+
+async def test_every_problem_is_listed_with_its_step_and_action_and_a_mended_draft_runs(books, record, play, tmp_path):
+    turns = [[*enter("[name=number]", "Ada\t\t03/03/2026"), At("[value=Save]")], "Done."]
+    with pytest.raises(UsageError) as raised:
+        await record(books.url, turns, {"name": "Ada Lovelace", "due": "2026-03-03"})
+    first, second, third = str(raised.value).split("\n- ")[1:]
+    assert first.startswith('Step 1 (fill "Number"), from turn 1 of the run, click')
+    assert (second[:22], third[:30]) == ('Step 2 (fill "Amount")', "Cannot trace the variable name")
+    draft = yaml.safe_load((script := tmp_path / "script.yaml").read_text())
+    draft["problems"], draft["steps"][0]["with"] = [], "{{name}}"
+    script.write_text(yaml.dump(draft))
+    assert (await play(script, [{"name": "Bo", "due": "2026-04-04"}])).status == "completed"
+    assert books.saved[1]["number"] == "Bo"
 
 
 async def test_the_recorded_row_is_known_again_and_can_be_skipped(books, record, play, tmp_path):

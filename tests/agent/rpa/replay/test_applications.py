@@ -1,78 +1,25 @@
 """Ordinary applications, each recorded once and replayed with no edit. Only a row that is done may be stored."""
 
-import html
 import itertools
 
 import pytest
 
 from handrail_drivers.actions import Type
+from support.orders import FIELDS, FILL, FIRST, LOG_IN, LOGIN, REFUSAL, ROWS, SAVE, form, see, single_page
 from support.recorder import At, enter, keys
 from support.site import Reply
-
-FIELDS = "<p><label>Name <input name=name></label><p><label>Count <input name=count></label>"
-LOGIN = "<form method=post action=/login><p>User <input name=u><p>Password <input type=password name=p><button>Log in"
-FIRST = {"name": "Alice Ng", "count": "4"}
-ROWS = [{"name": "Error not saved", "count": "1200"}, {"name": "Bob", "count": "-1"}, {"name": "Cy & Co", "count": "1"}]
-FILL, SAVE, LOG_IN = enter("[name=name]", "Alice Ng\t4"), At("#save"), enter("[name=u]", "clerk\topen sesame\n")
-REFUSAL = "Count must be positive"
-
-
-def form(fields=FIELDS):
-    return f"<h1>Orders</h1><form method=post action=/save>{fields}<p><button id=save>Save</button></form>"
-
-
-def see(path):
-    return Reply("", 303, {"location": path})
-
-
-def single_page(site, after_reply, ask=""):
-    send = "() => fetch('/save', {method: 'POST', body: new URLSearchParams(new FormData(this))})"
-    handler = f"event.preventDefault(); const send = {send}; {ask} send().then(async (reply) => {{ {after_reply} }})"
-    site.page(form().replace("<form", f'<form onsubmit="{handler}"') + "<div id=out></div>")
-
-
-class Orders:
-    """`accept` and `refuse` answer a save. A negative count is refused."""
-
-    def __init__(self, site, record, play):
-        self.site, self._record, self._play = site, record, play
-        self.stored = []
-        self.accept, self.refuse = lambda row: "Order saved.", lambda row: form() + REFUSAL
-        site.page(form())
-        site.page(self.save, "/save")
-
-    def save(self, request):
-        if request.form["count"].startswith("-"):
-            return self.refuse(request.form)
-        self.stored.append(request.form)
-        return self.accept(request.form)
-
-    def listed(self, line):
-        return "".join(line.format(html.escape(row["name"])) for row in self.stored)
-
-    async def statuses(self, turns=([*FILL, SAVE],), first=FIRST, rows=ROWS, also_stored=0):
-        script = await self._record(self.site.url + "/", [*turns, "Done."], first)
-        done = await self._play(script, rows, timeout=1)
-        statuses = [row.status for row in done.rows]
-        assert len(self.stored) - 1 == statuses.count("done") + also_stored, (script.read_text(), done.rows)
-        return " ".join(statuses)
-
-
-@pytest.fixture
-def orders(site, record, play):
-    return Orders(site, record, play)
 
 
 async def test_a_list_that_reads_like_complaints_is_no_rejection(orders, site):
     site.page(lambda request: form() + "<table>" + orders.listed("<tr><td>{}<td>Not paid"))
     orders.accept = lambda row: see("/")
-    assert await orders.statuses() == "done failed done"
+    assert await orders.statuses() == "done refused done"
 
 
 async def test_other_records_on_the_next_page_are_no_complaints(orders, site):
     site.page(lambda request: "<p>Do not edit these<ul>" + orders.listed("<li>{}"), "/all")
     orders.accept = lambda row: see("/all")
-    assert await orders.statuses() == "done failed done"
+    assert await orders.statuses() == "done refused done"
 
 
 async def test_a_key_in_a_refusal_or_listed_before_is_not_done(orders, site):
@@ -82,14 +29,14 @@ async def test_a_key_in_a_refusal_or_listed_before_is_not_done(orders, site):
     site.page(page)
     orders.accept = page
     orders.refuse = lambda row: page(row) + "<p style='color: red'>Bob is on hold" * (row["name"] == "Bob")
-    assert await orders.statuses(rows=[ROWS[1], {**FIRST, "count": "-1"}, ROWS[0]]) == "failed unknown done"
+    assert await orders.statuses(rows=[ROWS[1], {**FIRST, "count": "-1"}, ROWS[0]]) == "refused unknown done"
 
 
 async def test_a_message_may_vary_and_a_complaint_may_hold_a_word_of_praise(orders):
     clerks = itertools.cycle(["Ann", "Eve", "Zed"])
     orders.accept = lambda row: f"#{len(orders.stored)}: {row['name']} saved ({next(clerks)}), sent to {next(clerks)}."
     orders.refuse = lambda row: form() + "The count you submitted is invalid"
-    assert await orders.statuses() == "done failed done"
+    assert await orders.statuses() == "done refused done"
 
 
 @pytest.mark.parametrize(
@@ -105,7 +52,7 @@ async def test_a_single_page_may_answer_in_passing(orders, site, ask, show):
     single_page(site, f"const text = await reply.text(); {show}", ask)
     orders.refuse = lambda row: REFUSAL
     answer = [] if "setTimeout" in show else [[keys("Enter")]]
-    assert await orders.statuses([[*FILL, SAVE], *answer], rows=ROWS[:2]) == "done failed"
+    assert await orders.statuses([[*FILL, SAVE], *answer], rows=ROWS[:2]) == "done unknown"
 
 
 async def test_everyday_values_do_not_rename_links_labels_or_buttons(orders, site):
@@ -161,13 +108,13 @@ async def test_a_form_that_creates_an_account_is_no_login(orders, site):
     site.page("<h1>Home", "/home")
     orders.refuse = lambda row: site.pages["/"] + REFUSAL
     orders.accept = lambda row: "User created. <a href=/home>Back</a>"
-    assert await orders.statuses([[*FILL, Type(text="\tfirst-one"), SAVE], [At("a")]], rows=ROWS[:2]) == "done failed"
+    assert await orders.statuses([[*FILL, Type(text="\tfirst-one"), SAVE], [At("a")]], rows=ROWS[:2]) == "done refused"
 
 
-@pytest.mark.parametrize(("success", "status"), [("Order saved.", "failed"), (see("/"), "unknown")])
-async def test_a_refusal_in_unknown_words_is_never_done(orders, success, status):
+@pytest.mark.parametrize("success", ["Order saved.", "Tilaus tallennettu", see("/")])
+async def test_a_refusal_is_known_in_any_words(orders, success):
     orders.accept, orders.refuse = lambda row: success, lambda row: form() + "<p>Count below zero"
-    assert await orders.statuses(rows=ROWS[:2]) == f"done {status}"
+    assert await orders.statuses(rows=ROWS[:2]) == "done refused"
 
 
 async def test_a_scripted_dropdown_in_a_wrapper_takes_other_choices(orders, site):
@@ -194,7 +141,7 @@ async def test_a_renewed_token_and_a_broken_tracker_do_not_cloud_a_save(orders, 
     site.page(lambda request: next(answers)(request), "/save")
     site.page("", "/token")
     orders.refuse = lambda row: Reply(REFUSAL, 422)
-    assert await orders.statuses(rows=ROWS[:2]) == "done failed"
+    assert await orders.statuses(rows=ROWS[:2]) == "done refused"
 
 
 async def test_a_form_that_keeps_its_values_after_a_save_is_not_taken_for_a_refusal(orders):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from handrail.testing import Act, Emulator, Say
@@ -27,7 +29,7 @@ async def test_a_renamed_field_is_bound_again_and_nothing_is_saved_twice(books, 
     fill = [TOTAL, Type(text="2.25"), *[KeyPress(keys=["Enter"])] * goes_on_to_save]
     with Emulator([Act(*fill), Say("Filled.")]) as api:
         done = await play(script, invoices(2), heal=True, approve="routine", timeout=0.5, **api.options)
-    assert (done.status, books.saved) == ("completed", invoices(2))
+    assert (done.status, sorted(books.saved, key=str)) == ("completed", invoices(2))
     assert "2.25" not in done.healed.read_text()
 
 
@@ -35,7 +37,7 @@ async def test_a_wrong_value_from_the_model_is_not_saved(books, script, play):
     books.fields[2] = RENAMED_AMOUNT
     with Emulator([Act(TOTAL, Type(text="999")), Say("Filled.")]) as api:
         done = await play(script, invoices(1), heal=True, approve="routine", timeout=0.5, **api.options)
-    assert (done.rows[0].status, books.saved, done.healed) == ("unknown", [], None)
+    assert (done.rows[0].status, books.saved, done.healed) == ("failed", [], None)
 
 
 @pytest.mark.parametrize(
@@ -50,8 +52,20 @@ async def test_healing_that_does_not_act_leaves_the_row_to_run_again(books, scri
 
 
 async def test_nothing_is_healed_past_a_doubtful_commit(books, script, play):
-    script.write_text(script.read_text().replace("  commit: true\n", "  commit: true\n- click: Confirm\n"))
+    script.write_text(re.sub(r"(?s)  form: .*?(?=- expect)", "- click: Confirm\n", script.read_text()))
     books.fields = FIELDS
     with Emulator([]) as api:
         done = await play(script, invoices(1), heal=True, approve="all", timeout=0.5, **api.options)
     assert (done.rows[0].status, api.requests, len(books.saved)) == ("unknown", [], 1)
+
+
+async def test_a_dialog_that_comes_at_one_row_is_named_and_can_be_closed(books, script, play):
+    news = f"""<dialog id=news><h2>What's new</h2><button {PLACED.format(400)} onclick='news.close()'>Got it</button>
+        </dialog><script>news.showModal()</script>"""
+    books.banner = news
+    done = await play(script, invoices(1), timeout=0.5)
+    assert (done.rows[0].status, 'The dialog "What\'s new" is in the way' in done.text) == ("failed", True)
+    books.on_save = lambda form: setattr(books, "banner", "")
+    with Emulator([Act(STORE), Say("Closed it.")]) as api:
+        done = await play(script, invoices(2), heal=True, approve="routine", timeout=0.5, **api.options)
+    assert (done.status, sorted(books.saved, key=str)) == ("completed", invoices(2))

@@ -60,14 +60,14 @@ async def test_drift_that_leaves_the_targets_replays_correctly(books, recorded, 
         ({"fields": [*FIELDS, FIELDS[2]]}, "more than one"),
         ({"buttons": [SAVE.replace("Save", "Store"), DELETE]}, '"Save" is not on the page'),
         ({"buttons": [SAVE, DELETE.replace("Delete", "Save")]}, "more than one"),
-        ({"fields": [FIELDS[0].replace("<input", "<input maxlength=2"), *FIELDS[1:]]}, "holds '00' instead"),
+        ({"fields": [FIELDS[0].replace("<input", "<input maxlength=2"), *FIELDS[1:]]}, 'holds "00" instead'),
         (
             {"fields": [*FIELDS[:2], FIELDS[2].replace("<input", "<input onblur='value = parseInt(value)'")]},
-            "'2' instead",
+            '"2"',
         ),
         (
             {"fields": [*FIELDS[:2], FIELDS[2].replace("<input", "<input oninput='form.number.value = 1'")]},
-            "'1' instead",
+            '"1" instead',
         ),
         ({"fields": [FIELDS[0], FIELDS[1].replace("Acme Ltd", "Acme Ltd."), FIELDS[2]]}, 'no option "Acme Ltd"'),
     ],
@@ -88,8 +88,9 @@ async def test_a_button_that_moves_at_the_last_moment_is_not_mistaken(books, scr
 @pytest.mark.parametrize(
     ("answer", "status", "said"),
     [
-        (None, "failed", "Amounts start at zero"),
-        (Reply("<p>That period is closed", 422), "failed", "That period is closed"),
+        (None, "refused", "Amounts start at zero"),
+        (Reply("<p>That period is closed", 422), "refused", "That period is closed"),
+        (Reply("<p>Slow down", 429), "failed", "429"),
         (Reply("<p>Oops", 500), "unknown", "500"),
         (Reply("<p role=status>Invoice 002 was saved. Reference: REF-1", 502), "unknown", "502"),
         (Reply("<p role=status>Error: Invoice 002 was saved. Not really."), "unknown", "Error"),
@@ -121,8 +122,8 @@ async def test_an_unknown_row_waits_for_a_person(books, script, play, tmp_path):
 
 async def test_several_bad_rows_stop_the_batch_but_cannot_block_it(books, script, play):
     rows = [{**row, "amount": "-1"} for row in invoices(3)] + invoices(1, start=7)
-    assert statuses(await play(script, rows, stop_after=3)) == ["failed"] * 3 + ["pending"]
-    assert statuses(await play(script, rows, stop_after=3)) == ["failed"] * 3 + ["done"]
+    assert statuses(await play(script, rows, stop_after=3)) == ["refused"] * 3 + ["pending"]
+    assert statuses(await play(script, rows, stop_after=3)) == ["refused"] * 3 + ["done"]
 
 
 async def test_an_interrupt_lets_a_commit_under_way_end(books, script, play, monkeypatch):
@@ -174,7 +175,7 @@ async def test_a_script_written_from_nothing_runs_and_its_last_click_is_a_commit
     script = tmp_path / "hand.yaml"
     script.write_text(
         """
-format: 1
+format: 2
 id: by-hand
 variables: {n: text}
 steps:

@@ -15,9 +15,9 @@ from handrail.rpa.script import steps, templates
 from handrail.rpa.script.file import load_script, save_script
 from handrail.rpa.script.model import Script
 
-TEXT = """format: 1
+TEXT = """format: 2
 id: rows
-variables: {account_no: text, name: text, amount: number, due: date, paid: boolean}
+variables: {amount: number}
 steps:
 - fill: Amount
   with: "{{amount}}"
@@ -29,7 +29,8 @@ VALIDATOR = jsonschema.Draft202012Validator(Script.model_json_schema())
 TRICKY = ["007", "no", "null", "~", "1e3", "a: b", "- c", "#d", "*e", " f ", "{{g}}", "h\ni", "\x85"]
 texts = (st.sampled_from(TRICKY) | st.text(min_size=1)).map(templates.escape)
 places = st.builds(steps.Selector, name=texts, role=st.sampled_from(["", "link"]), within=st.just("") | texts)
-marks = {"commit": st.none() | st.booleans(), "optional": st.booleans()}
+saves = st.builds(steps.Save, request=st.just("POST /a"), fields=st.dictionaries(texts, texts, max_size=2))
+marks = {"save": st.lists(saves, max_size=2).map(tuple), "commit": st.none() | st.booleans(), "optional": st.booleans()}
 any_step = st.one_of(
     st.builds(steps.Open, open=texts, **marks),
     st.builds(steps.Fill, fill=places, text=st.just("") | texts, append=st.booleans(), **marks),
@@ -41,7 +42,7 @@ any_step = st.one_of(
     st.builds(steps.Dialog, dialog=texts, text=st.none() | texts, **marks),
     st.builds(steps.Extract, extract=st.just("code"), inside=places),
 )
-checks = st.builds(steps.Expectation, text=texts, whole=st.booleans(), despite=st.lists(texts, max_size=2).map(tuple))
+checks = st.builds(steps.Expectation, text=texts, line=st.just("") | texts)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def path(tmp_path_factory):
 
 @given(st.lists(any_step, max_size=3), checks)
 def test_any_script_survives_its_file_and_fits_the_schema(path, some, check):
-    script = Script(format=1, id="any", steps=(*some, steps.Expect(expect=check)))
+    script = Script(format=2, id="any", steps=(*some, steps.Expect(expect=check)))
     save_script(script, path)
     assert load_script(path) == script
     VALIDATOR.validate(yaml.safe_load(path.read_text()))
@@ -75,6 +76,7 @@ PIECES = [
     ),
     *(f"\n{name}: " for name in Script.model_fields),
     *(f"\n- {kind.verb}: " for kind in steps.KINDS),
+    *("format: 1\n", "\n- expect: {accepted: true, despite: a, whole: [x]}", "\n  save: ", "\n  save: {request: ''}"),
     *("\nbrowser: {url: [a]}", "\nbrowser: {size: x}", "\ndesktop: {}", "\nsecrets: [a@]"),
 ]
 
@@ -110,13 +112,14 @@ def test_a_cut_image_is_refused(path):
         ("- fill:", "- fil:", "line 5: .*a step starts with one of"),
         ("with:", "whith:", "line 6: whith does not belong here. Did you mean with"),
         ('"{{amount}}"', "{{amount}}", "line 6: put a value that starts with {{ in quotes"),
-        ("{{amount}}", "{{total}}", "line 5: {{total}} is not among the variables"),
-        ("{{amount}}", "{{name | date %d}}", "line 5: name must be declared as a date"),
+        ("{{amount}}", "{{amount}}{{total}}", "line 5: {{total}} is not among the variables"),
+        ("{{amount}}", "{{amount | date %d}}", "line 5: amount must be declared as a date"),
+        ("{{amount}}", "{amount}", "line 3: no step uses the variable amount"),
         ("role: button", "rol: button", "line 7: rol does not belong"),
         ("- expect: Saved\n", "", "line 7: no expect step follows"),
         ("- expect", "  expect", "line 8"),
-        ("format: 1", "format: 2", "line 1: it has format version 2"),
-        ("format: 1", "format: " + "9" * 5000, "line 1"),
+        ("format: 2", "format: 3", "line 1: it has format version 3"),
+        ("format: 2", "format: " + "9" * 5000, "line 1"),
         ("expect: Saved", "expect: {command: grep 'a}", "line 8: .*quotation"),
         ("id: rows\n", "", "id is missing"),
         ("name: Save}", "name: Save", "line 8 or line 7"),

@@ -134,8 +134,8 @@ function keyedNames(element, how) {
   if (!enter && !space) return names;
   const active = element.ariaActiveDescendantElement; // the highlighted option of a scripted list or menu
   if (active instanceof Element && (enter || !entry)) names.push(...namesOf(active));
-  const isField = matches(element, 'input, select') && !matches(element, BUTTONS);
-  if (enter && (isField || (entry && how.shortcut))) names.push(...submitNames(element));
+  const isInput = matches(element, 'input, select') && !matches(element, BUTTONS);
+  if (enter && (isInput || (entry && how.shortcut))) names.push(...submitNames(element));
   if (!entry && !matches(element, 'body, html')) names.push(...clickedNames(element));
   return names;
 }

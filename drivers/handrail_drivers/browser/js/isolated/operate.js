@@ -1,15 +1,23 @@
-// Getting a found control ready for real input, and reading what a page says.
+// Getting a found control ready for real input.
 
-const isInside = (element, control) => [...lineage(element)].includes(control);
+// A text may let the pointer through to the thing that it is written on.
+const isNearAround = (element, control) => getComputedStyle(control).pointerEvents === 'none' && lineage(control).take(4).some((node) => node === element || (node !== control && parentOf(element) === node));
 
 // Whether a press on this element operates the control, and not some other control inside or over it.
-const reaches = (element, control) => isInside(element, faceOf(control) ?? control) && (controlOf(element) === control || kindOf(controlOf(element)) === 'other');
+function reaches(element, control) {
+  const hit = controlOf(element);
+  if (hit === control && isField(control)) return true;
+  if (kindOf(control) === 'other' && isNearAround(element, control) && kindOf(hit) === 'other') return true;
+  return isInside(element, faceOf(control) ?? control) && (hit === control || kindOf(hit) === 'other' || (kindOf(control) === 'other' && isInside(control, hit)));
+}
 
+// A field's own input comes first: the rest of its box may hold tags, each with a cross that removes it.
 function pointOn(control) {
   const face = faceOf(control);
   const root = Node.prototype.getRootNode.call(face);
-  for (const { x, y, width, height } of [...face.getClientRects()].slice(0, 3)) {
-    for (const [across, down] of [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]]) {
+  const spots = face === control ? [0.5, 0.2, 0.8] : [0.5, 0.7, 0.1];
+  for (const { x, y, width, height } of [...(face !== control && hasSize(control) ? [control] : []), face].flatMap((part) => [...part.getClientRects()].slice(0, 3))) {
+    for (const [across, down] of [...spots.map((spot) => [spot, 0.5]), [0.5, 0.2], [0.5, 0.8]]) {
       const point = [x + width * across, y + height * down];
       const top = root.elementFromPoint(...point);
       if (top && (reaches(top, control) || (top === root.host && !face.firstElementChild))) return point;
@@ -17,6 +25,17 @@ function pointOn(control) {
   }
   return null;
 }
+
+// What lies over a control: `dialog` with its name, or `popup`, or nothing.
+api.coverOf = (control) => {
+  const [x, y, width, height] = rectOf(faceOf(control) ?? control);
+  const top = api.innermost(null, [x + width / 2, y + height / 2]);
+  const dialogs = everyMatch(DIALOGS).filter((dialog) => hasSize(dialog) && !isInside(control, dialog));
+  const dialog = dialogs.findLast((one) => matches(one, ':modal, [aria-modal=true]') || isInside(one, top));
+  if (dialog) return { kind: 'dialog', name: dialogName(dialog) };
+  const layer = lineage(top).find((node) => isFloating(node) && !isInside(control, node));
+  return layer ? { kind: 'popup', name: (piecesOf(layer)[0] ?? '').slice(0, MAX_LABEL) } : null;
+};
 
 // The page can move between our look and the press. A press that lands elsewhere must then do nothing.
 function voidIfMissed(control) {
@@ -27,7 +46,7 @@ function voidIfMissed(control) {
     if (!event.isTrusted) return;
     const first = event.composedPath()[0];
     // From out here, a press inside a closed shadow root looks like one on its host.
-    missed ??= !(isInside(first, faceOf(control) ?? control) || (isInside(control, first) && !first.contains(control)));
+    missed ??= !(isInside(first, faceOf(control) ?? control) || isNearAround(first, control) || controlOf(first) === control || (isInside(control, first) && !first.contains(control)));
     if (missed) {
       event.preventDefault();
       event.stopImmediatePropagation();
@@ -42,9 +61,26 @@ api.aim = (control, block, isGuarded) => {
   if (!control.isConnected || !faceOf(control)) return null;
   faceOf(control).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
   const point = pointOn(control);
+  if (!nearest(control, LISTS)) state.current = new WeakRef(control);
   if (point && isGuarded) voidIfMissed(control);
   watchPassingLines();
   return point;
+};
+
+// A point in view where a click does nothing but close what is open. If the work is in a dialog, it is in that dialog.
+api.blankPoint = () => {
+  const current = state.current?.deref()?.isConnected ? state.current.deref() : document.body;
+  const dialog = [nearest(current, DIALOGS), ...everyMatch(':modal, [aria-modal=true]').reverse()].find((one) => one && hasSize(one));
+  const [left, top, width, height] = dialog ? rectOf(dialog) : [0, 0, document.documentElement.clientWidth, innerHeight];
+  const isLive = (node) => !isPage(node) && !isInside(dialog ?? document.body, node) && (matches(node, `${FINDABLE}, label, iframe, canvas, [onclick], ${ROWS}, ${LISTS}`) || getComputedStyle(node).cursor === 'pointer');
+  const isOverlay = (node) => isFloating(node) && getComputedStyle(node).zIndex > 10 && !isInside(current, node) && !isInside(dialog ?? current, node);
+  for (const down of [0.5, 0.3, 0.7, 0.15, 0.9]) {
+    for (const across of [0.96, 0.8, 0.6, 0.4, 0.04]) {
+      const point = [left + width * across, top + height * down];
+      if (!lineage(api.innermost(null, point)).some((node) => isLive(node) || isOverlay(node))) return point;
+    }
+  }
+  return null;
 };
 
 api.disarm = () => state.guard?.abort();
@@ -53,16 +89,19 @@ api.disarm = () => state.guard?.abort();
 api.focusControl = (control, caret) => {
   if (!control.isConnected || (caret && control.readOnly)) return false;
   control.focus();
+  state.current = new WeakRef(control);
+  watchPassingLines();
   if (!isInside(api.innermost(Node.prototype.getRootNode.call(control)) ?? document.documentElement, control)) return false;
+  if (caret && !entryOf(control)) return true;
   if (caret && control.select) control.select();
-  else if (caret) getSelection().selectAllChildren(control);
-  if (caret === 'end' && control.value !== '') getSelection().modify('move', 'forward', 'character');
+  else if (caret && typedValue(control) !== '') document.execCommand('selectAll');
+  if (caret === 'end' && typedValue(control) !== '') getSelection().modify('move', 'forward', 'character');
   return true;
 };
 
 api.leaveField = () => {
   const element = api.innermost(null);
-  if (entryOf(element)) element.blur();
+  if (isField(element)) element.blur();
 };
 
 // These take no typed text. Gives false for a field that does.
@@ -73,91 +112,39 @@ api.setPickedValue = (field, text) => {
   return true;
 };
 
-api.chooseOptions = (select, wanted, byCode) => {
+// The options of a select that read as wanted, or else the text that no single one has. An empty text is the blank one.
+function choicesOf(select, wanted, byCode) {
   const options = [...select.options].filter((option) => !option.matches(':disabled'));
   const textOfOption = (option) => tidy(byCode ? option.value : option.label).normalize('NFC');
   const chosen = [];
   for (const text of wanted.map((text) => tidy(text).normalize('NFC'))) {
-    const tests = [(option) => textOfOption(option) === text, (option) => textOfOption(option).toLowerCase() === text.toLowerCase(), (option) => !text && !option.value];
+    const reads = reader(text);
+    const tests = text
+      ? [(option) => textOfOption(option) === text, (option) => reads(textOfOption(option)), (option) => reads(textOfOption(option).replace(/^[^\p{L}\p{N}]+/u, ''))]
+      : [(option) => !option.value || !textOfOption(option), (option) => option === options[0] && (!hasWords(option.label) || /^[(<[-].*[)>\]-]$/.test(tidy(option.label)))];
     const hits = tests.map((test) => options.filter(test)).find((some) => some.length) ?? [];
-    if (new Set(hits.map((option) => option.value)).size !== 1) return { text, count: hits.length, known: options.slice(0, 12).map(textOfOption) };
+    if (!text && select.multiple) continue;
+    if (!text && !hits.length && !select.value) return { chosen: [...select.selectedOptions] }; // Its prompt is disabled.
+    if (text ? new Set(hits.map((option) => option.value)).size !== 1 : !hits.length) return { text, count: hits.length, known: options.slice(0, 300).map(textOfOption) };
     chosen.push(hits[0]);
   }
+  return { chosen };
+}
+
+api.findChoices = (select, wanted, byCode) => {
+  const { chosen, ...miss } = choicesOf(select, wanted, byCode);
+  const inOrder = [...select.options].filter((option) => chosen?.includes(option));
+  return chosen ? { labels: inOrder.map((option) => tidy(option.label)), codes: inOrder.map((option) => option.value) } : miss;
+};
+
+api.chooseOptions = (select, wanted, byCode) => {
+  const [{ chosen }, found] = [choicesOf(select, wanted, byCode), api.findChoices(select, wanted, byCode)];
+  if (!chosen) return found;
   select.focus();
   if (chosen.length !== select.selectedOptions.length || chosen.some((option) => !option.selected)) {
     select.selectedIndex = -1;
     for (const option of chosen) option.selected = true;
     announce(select);
   }
-  return { labels: options.filter((option) => chosen.includes(option)).map((option) => tidy(option.label)) };
-};
-
-const LIVE_REGIONS = '[role=status], [role=alert], [aria-live], output';
-const MESSAGE_MARKS = /success|message|toast|flash|notice|notif|alert|status|confirm/i;
-const ERROR_MARKS = /error|invalid|danger|(^|\s)err\s/i;
-const SUCCESS_MARKS = /(?<!un)success/i;
-const MAX_COLOURED = 4000;
-const MAX_ITEMS = 1000;
-const MAX_PASSING = 20;
-const firstIds = (elements) => elements.map((element) => idsOf(element)[0]).filter(Boolean);
-const linesOf = (text) => (text ?? '').split('\n').map(tidy).filter(Boolean);
-
-// A toast can come and go while the page settles. Notes the short texts that are drawn from now on.
-function watchPassingLines() {
-  state.passing?.watcher.disconnect();
-  const [lines, touched] = [new Set(), new Set()];
-  const look = () => {
-    for (const element of touched) {
-      const isMessage = element.isConnected && textOf(element).length <= MAX_LABEL && !matches(element, FINDABLE) && isShown(element);
-      if (isMessage) for (const line of linesOf(element.innerText)) lines.add(line);
-    }
-    touched.clear();
-    if (lines.size >= MAX_PASSING) watcher.disconnect();
-  };
-  const watcher = new MutationObserver((changes) => {
-    if (!touched.size) requestAnimationFrame(look);
-    for (const { target, addedNodes } of changes.slice(-MAX_PASSING)) {
-      const node = addedNodes[0] ?? target;
-      const element = node instanceof Element ? node : parentOf(node);
-      if (element && touched.size < MAX_PASSING) touched.add(element);
-    }
-  });
-  watcher.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['class', 'style', 'hidden'] });
-  state.passing = { watcher, lines };
-}
-
-api.readPage = () => {
-  const said = (elements) => elements.values()
-    .filter((element) => textOf(element).length < 2000 && !element.querySelector('input, select, textarea') && !matches(element, FINDABLE) && isShown(element))
-    .take(50).flatMap((element) => linesOf(element.innerText)).toArray();
-  const isRed = (element) => {
-    const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number);
-    return red > 120 && red > 1.8 * Math.max(green, blue);
-  };
-  const field = api.innermost(null);
-  const roots = allRoots();
-  const every = (selector) => everyMatch(selector, roots);
-  const live = new Set(every(LIVE_REGIONS));
-  const marked = every(`[class], [id], ${LIVE_REGIONS}`).map((element) => [element, `${attribute(element, 'class')} ${attribute(element, 'id')}`]);
-  const saidIf = (isMeant) => said(marked.filter(([element, marks]) => isMeant(marks, element)).map(([element]) => element));
-  const isSmall = roots.reduce((count, root) => count + root.querySelectorAll('*').length, 0) <= MAX_COLOURED;
-  // One long string leaves the browser far sooner than a list of short ones. A table's rows start with a tab.
-  const text = shownText(roots).split('\n').map((line) => (line.includes('\t') ? '\t' : '') + tidy(line)).join('\n');
-  const fields = every('input, select, textarea').values().filter(isShown).take(MAX_PIECES).toArray();
-  return {
-    document: performance.timeOrigin,
-    text,
-    items: every('li').slice(-MAX_ITEMS).map(textOf).map(tidy),
-    gone: [...state.passing?.lines ?? []].filter((passing) => !text.includes(passing)).slice(0, MAX_PASSING),
-    fields: firstIds(fields),
-    filled: firstIds(fields.filter((element) => entryOf(element) && element.value)),
-    asksPassword: fields.some((element) => element.type === 'password'),
-    messages: saidIf((marks, element) => live.has(element) || MESSAGE_MARKS.test(marks)),
-    successes: saidIf((marks) => SUCCESS_MARKS.test(marks) && !ERROR_MARKS.test(marks)),
-    errors: [
-      ...saidIf((marks) => ERROR_MARKS.test(marks)),
-      ...(matches(field, ':user-invalid') ? [`${labelOf(field)}: ${field.validationMessage}`] : []),
-    ],
-    red: isSmall ? said(every('*').filter((element) => childNodesOf(element)[0] instanceof Text && isRed(element))) : [],
-  };
+  return found;
 };

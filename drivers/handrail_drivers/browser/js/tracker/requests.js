@@ -11,6 +11,8 @@ const MAX_ROUNDS = 8;
 // The driver sees every request other than a GET, but not what caused it.
 const writers = new Map(); // address: the birth of the youngest cause that has written there since the last report
 
+const sent = []; // [address, when the input that led to the write came, or 0 for the page's own]
+
 let polledAt = 0;
 
 function absolute(address) {
@@ -18,6 +20,7 @@ function absolute(address) {
 }
 
 function noteWrite(url, of = cause()) {
+  if (sent.length < 200) sent.push([url, of.load ? 0 : of.born || of.origin || 0]);
   const born = Math.max(writers.get(url) ?? 0, of.born);
   writers.delete(url);
   writers.set(url, born);

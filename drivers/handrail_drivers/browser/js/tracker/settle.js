@@ -148,6 +148,7 @@ function report(since, isLast, { worked, busy }) {
     busy: busy || outlasted.length > 0 || [...work].some(isDroppedLoop),
     longPolls: isLast ? outlasted.filter((item) => item.cause.load && item.key).map((item) => item.key) : [],
     unrelatedWrites: [...writers.keys()].filter((url) => writers.get(url) < since),
+    sent: sent.splice(0),
     wrote: submitted || [...writers.values()].some((born) => born >= since),
     invalid: invalid && invalid === field ? invalid.validationMessage : '',
     download: downloadAt >= since,
@@ -191,12 +192,29 @@ const nextChange = (limit) => new Promise((resolve) => {
   onChange = finish;
 });
 
+const LONGEST_DELAY = 10_000; // A longer timer ends a session; it sends nothing for an action.
+
 // Whether actions left something running that settling did not wait for: a long timer, a poll, a slow request.
-const hasLeftovers = (since) => [...work].some((item) => (item.cause.born || item.cause.origin) >= since && !(item.delay > 10_000));
+const hasLeftovers = (since) => [...work].some((item) => (item.cause.born || item.cause.origin) >= since && !(item.delay > LONGEST_DELAY));
+
+// What the inputs since a time have left running that may yet send something, such as the timer of an Undo toast.
+function unfinished(since) {
+  const isTheirs = (item) => !item.cause.load && (item.cause.born || item.cause.origin) >= since;
+  const isFinite = (item) => !item.isLoop && (item.kind === 'timer' ? item.delay <= LONGEST_DELAY : item.kind === 'request');
+  const isRecent = (item) => now() - (item.cause.born || item.cause.origin) < LONGEST_DELAY + 1000;
+  const isCountdown = (item) => item.kind === 'timer' && item.delay <= TIMER_LIMIT && press && !press.wrote && item.cause.origin >= press.cause.born && press.changed.size > 0;
+  const isToastBar = (animation) => animation instanceof CSSAnimation && animation.effect.getComputedTiming().endTime <= LONGEST_DELAY && now() - lastInput?.at < LONGEST_DELAY;
+  const items = [...work].filter((item) => isTheirs(item) && isRecent(item));
+  return {
+    sent: sent.splice(0),
+    loading: items.some((item) => item.kind === 'request' && isFinite(item)) || document.readyState === 'loading',
+    waiting: items.some((item) => isFinite(item) || isCountdown(item)) || (lastInput?.at >= since && runningAnimations().some(isToastBar)),
+  };
+}
 
 // Whether the last key only went into a field as text. For Enter, that is a line break.
 const tookAsText = () => lastInput?.event.type === 'keydown' && !lastInput.event.defaultPrevented && now() - lastInput.at < 5000 && isMidEntry();
 
 const keptKey = () => lastInput?.event.type === 'keydown' && lastInput.event.defaultPrevented && now() - lastInput.at < 1000;
 
-Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, hasLeftovers, keptKey, tookAsText, restless: restlessRects }) });
+Object.defineProperty(window, Symbol.for('handrail'), { value: Object.freeze({ adopt, settle, isUnstirred, drain, nextChange, hasLeftovers, unfinished, keptKey, tookAsText, restless: restlessRects }) });
