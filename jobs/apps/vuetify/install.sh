@@ -1,0 +1,15 @@
+#!/bin/bash
+# Installs Vuetify from npm, and bundles the page into $CACHE.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+home=${CACHE:?}/vuetify-3.13.8-page
+mkdir -p "$home/public"
+cd "$home"
+if ! cmp -s "$here/package.json" installed.json; then
+    cp "$here/package.json" .
+    npm install --no-audit --no-fund --no-package-lock
+    cp package.json installed.json
+fi
+cp "$here/app.js" .
+cp "$here/index.html" public/
+npm run --silent build

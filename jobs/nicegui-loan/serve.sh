@@ -1,0 +1,3 @@
+#!/bin/sh
+# Usage: serve.sh PORT DATA
+exec sh "$(dirname "$0")/../apps/nicegui/serve.sh" "$@"

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Both phpmyadmin jobs use the same installation.
+exec bash "$(dirname "$0")/../apps/phpmyadmin/install.sh"

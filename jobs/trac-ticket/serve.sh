@@ -1,0 +1,3 @@
+#!/bin/bash
+# serve.sh PORT DATA
+exec bash "$(dirname "$0")/../apps/trac/serve.sh" "$@"
