@@ -20,8 +20,8 @@ function popupsOf(control) {
   return [...found].filter((element) => !lineage(parentOf(element)).some((outer) => found.has(outer)));
 }
 
-// A list that is only there for screen readers has no room to show its options.
-const isDrawn = (element) => hasSize(element) && !lineage(element).take(4).some((node) => rectOf(node)[3] <= 1 && getComputedStyle(node).overflow !== 'visible');
+// A list that is only there for screen readers has no room to show its options, and a ruler for text is out of sight.
+const isDrawn = (element) => hasSize(element) && rectOf(element)[0] > -1000 && !lineage(element).take(4).some((node) => rectOf(node)[3] <= 1 && getComputedStyle(node).overflow !== 'visible');
 
 // The entries of the open list, each with the texts that it may be known by, and last its code.
 function entriesOf(control) {
