@@ -2,13 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint docs bench jobs install install-dev
+.PHONY: demo test test-lowest lint docs bench jobs install install-dev
 
 demo: install  ## The main job in a real browser, with a scripted model and no key
 	$(BIN)/handrail demo
 
 test: install-dev  ## Every test
 	$(BIN)/pytest -q -n 3 --dist loadfile
+
+test-lowest: install-dev  ## Both demos, with each dependency at its lowest allowed version
+	$(PYTHON) -m venv --clear .cache/lowest
+	$(PYTHON) scripts/lowest_bounds.py > .cache/lowest/pins.txt
+	.cache/lowest/bin/pip install --quiet --disable-pip-version-check --constraint .cache/lowest/pins.txt .
+	.cache/lowest/bin/handrail demo --runs-dir .cache/lowest/runs
+	.cache/lowest/bin/handrail demo --runs-dir .cache/lowest/runs --desktop
 
 lint: .venv/.dev  ## ruff, mypy and import-linter
 	$(BIN)/ruff check

@@ -23,6 +23,10 @@ services:
       desktop: { condition: service_healthy }
     environment:
       MODEL_API_KEY:
+      OPENAI_API_KEY:
+      AZURE_OPENAI_API_KEY:
+      AZURE_OPENAI_AD_TOKEN:
+      OPENROUTER_API_KEY:
       XAUTHORITY: /tmp/.X11-unix/X1.cookie
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
@@ -53,6 +57,8 @@ services:
     stop_grace_period: 70s # time to finish the rows in hand
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+    volumes:
+      - runs:/runs
 
 volumes:
   temporal:
