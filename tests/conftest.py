@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from handrail_sandbox.environment import KEY_VARIABLES
 from support.site import Site
 
 settings.register_profile(
@@ -24,7 +25,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def private_environment(tmp_path_factory):
     """No test sees the developer's key, settings or runs, and none can fall back on the real API."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("HANDRAIL_") or name == "MODEL_API_KEY"]:
+        for name in [name for name in os.environ if name.startswith(("HANDRAIL_", "OPENAI_")) or name in KEY_VARIABLES]:
             patch.delenv(name)
         patch.setenv("HANDRAIL_FORBID_REMOTE_MODELS", "1")
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))

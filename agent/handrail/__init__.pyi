@@ -13,6 +13,7 @@ from handrail import sync as sync
 from handrail import testing as testing
 from handrail.core.agent import Agent as _Agent
 from handrail.core.drivers import DriverArgument
+from handrail.core.listeners import EventHandler
 from handrail.core.tools import tool as tool
 from handrail.models.protocol import Model as Model
 from handrail.models.protocol import ModelRequest as ModelRequest
@@ -26,7 +27,6 @@ from handrail.options import Approve
 from handrail.rpa.batch.batch import BatchResult as BatchResult
 from handrail.rpa.rows.inputs import Data
 from handrail.rpa.script.model import Script
-from handrail.runs.journal import Listener
 from handrail.runs.result import Output
 from handrail.runs.result import Result as Result
 from handrail.runs.result import RunError as RunError
@@ -118,7 +118,7 @@ class Agent(_Agent[Output]):
         tools: Typed functions, sync or async, that the model may call.
         output_type: A pydantic model that the final answer must match. It becomes `Result.output`.
         check: Called with the driver once the model says that it is done. A false result makes the run `failed`.
-        on_event: Called with each event of a run.
+        on_event: Called with each event of a run. An async one is awaited, in order, before the run returns.
         **options: The options in docs/reference.md, such as `max_steps`.
 
     Raises:
@@ -133,11 +133,11 @@ class Agent(_Agent[Output]):
         tools: Iterable[Callable[..., Any]]=...,
         output_type: type[Output] | None=...,
         check: OutcomeCheck | None=...,
-        on_event: Listener | None=...,
+        on_event: EventHandler | None=...,
         runs_dir: str | Path=...,
         api_key: str | SecretStr | None=...,
-        base_url: str=...,
-        provider: Literal['meta', 'openai', 'azure', 'openrouter'] | None=...,
+        base_url: str | None=...,
+        provider: Literal['meta', 'openai', 'azure', 'openrouter', 'compatible'] | None=...,
         dialect: Literal['auto', 'native', 'function']=...,
         state: Literal['stateless', 'server']=...,
         effort: Literal['minimal', 'low', 'medium', 'high', 'xhigh', 'max']=...,
@@ -154,6 +154,7 @@ class Agent(_Agent[Output]):
         unmasked_secrets: bool=...,
         max_steps: int=...,
         max_cost: float=...,
+        max_unpriced_tokens: int=...,
         max_seconds: float=...,
         expect: str | Sequence[str]=...,
         check_command: str | None=...,
@@ -252,9 +253,18 @@ def compile_run(
     force: bool=...,
     runs_dir: str | Path=...,
 ) -> Script:
-    """Write the script for a run, given by id or folder.
+    """Write the script for a run, and return it.
 
-    `variables` name further values that the run entered. `expect` and `check_command` replace its outcome check.
+    Args:
+        run: The run's id or folder.
+        output: The YAML file to write.
+        variables: Further values that the run entered, by the names that they should have.
+        expect: A text that shows that a row is done. It replaces the check that the run gives.
+        check_command: A command that exits with 0 once a row is done.
+        force: Replace a script that exists.
+
+    Raises:
+        UsageError: The script is a draft with open problems, which the message lists. It has been written all the same.
     """
 
 async def replay(
@@ -263,7 +273,7 @@ async def replay(
     data: Data | None=...,
     variables: Mapping[str, object] | None=...,
     driver: DriverArgument | None=...,
-    on_event: Listener | None=...,
+    on_event: EventHandler | None=...,
     key: str | None=...,
     batch: str=...,
     sheet: str | None=...,
@@ -276,6 +286,8 @@ async def replay(
     junit: str | Path | None=...,
     first: int | None=...,
     skip_recorded: bool=...,
+    retry_refused: bool=...,
+    dry_run: bool=...,
     stop_after: int=...,
     timeout: float=...,
     ask_before_commit: bool=...,
@@ -285,9 +297,9 @@ async def replay(
     in_flight: int=...,
     runs_dir: str | Path=...,
     api_key: str | SecretStr | None=...,
-    base_url: str=...,
+    base_url: str | None=...,
     model: str=...,
-    provider: Literal['meta', 'openai', 'azure', 'openrouter'] | None=...,
+    provider: Literal['meta', 'openai', 'azure', 'openrouter', 'compatible'] | None=...,
     dialect: Literal['auto', 'native', 'function']=...,
     state: Literal['stateless', 'server']=...,
     effort: Literal['minimal', 'low', 'medium', 'high', 'xhigh', 'max']=...,
@@ -305,6 +317,7 @@ async def replay(
     unmasked_secrets: bool=...,
     max_steps: int=...,
     max_cost: float=...,
+    max_unpriced_tokens: int=...,
     max_seconds: float=...,
     size: str | tuple[int, int]=...,
     url: str | None=...,

@@ -1,9 +1,19 @@
-"""What child processes do not get: the API key, the user's secrets and, if they are confined, the runs."""
+"""What child processes do not get: the API keys, the user's secrets and, if they are confined, the runs."""
 
 import os
 from pathlib import Path
 
-_withheld = {"MODEL_API_KEY"}
+KEY_VARIABLES = (
+    "HANDRAIL_API_KEY",
+    "MODEL_API_KEY",
+    "OPENAI_API_KEY",
+    "AZURE_OPENAI_API_KEY",
+    "AZURE_OPENAI_AD_TOKEN",
+    "OPENROUTER_API_KEY",
+)
+"""The variables from which a model's key is read."""
+
+_withheld: set[str] = set()
 _withheld_folders: set[Path] = set()
 
 
@@ -13,8 +23,10 @@ def withhold(name: str) -> None:
 
 
 def child_environment() -> dict[str, str]:
-    """Our environment without the API key and the withheld variables."""
-    return {name: value for name, value in os.environ.items() if name not in _withheld}
+    """Our environment without the API keys and the withheld variables. An option's variable may be in any case."""
+    return {
+        name: value for name, value in os.environ.items() if name not in _withheld and name.upper() not in KEY_VARIABLES
+    }
 
 
 def default_runs_dir() -> Path:

@@ -6,12 +6,18 @@ from handrail import Agent, Browser, Chromium
 from handrail.runs.journal import read_journal
 from handrail.testing import Emulator
 from support.command import Handrail
+from support.model_host import ModelHost
 from support.shop import Shop
 
 
 @pytest.fixture
 def shop(site):
     return Shop(site)
+
+
+@pytest.fixture
+def host(site, tmp_path):
+    return ModelHost(site, tmp_path / "runs")
 
 
 @pytest.fixture

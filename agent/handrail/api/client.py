@@ -11,14 +11,14 @@ import httpx
 import orjson
 
 from handrail.api import failures
-from handrail.api.items import Wire
+from handrail.api.endpoint import is_local, require_private_channel
+from handrail.api.items import WebSearchCall, Wire
 from handrail.api.providers import Provider, find_provider
 from handrail.api.responses import Response, Usage
 from handrail.api.retries import Retries
 from handrail.api.streams import ErrorEvent, FinalEvent, ItemEvent, PartEvent, StreamEvent, read_events
 from handrail_sandbox.errors import ApiError, UsageError
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONNECT_SECONDS = 10
 _DRAIN_SECONDS = 0.05
 W = TypeVar("W", bound=Wire)
@@ -34,39 +34,46 @@ class Client:
 
     Args:
         base_url: The API's address, such as `https://api.meta.ai/v1`.
-        api_key: The key to send.
+        api_key: The key to send, if the server needs one.
         provider: Whose rules the API follows, if its address does not tell.
-        timeout: Seconds with no output before a request is sent again.
+        timeout: Seconds with no output before a request is sent again. The next try gets twice as long.
         retries: How long to wait before each further try.
+        key_advice: The next step that the error for a 401 gives.
 
     Raises:
+        UsageError: The key would go to another machine over plain HTTP.
         ApiError: From any method, for a failure that cannot be retried or that outlasts the retries.
     """
 
     def __init__(
         self,
         base_url: str,
-        api_key: str,
+        api_key: str = "",
         *,
         provider: Provider | None = None,
         timeout: float = 60,
         retries: Retries | None = None,
+        key_advice: str = "Check the API key.",
     ) -> None:
         url = httpx.URL(base_url)
-        local = url.host in _LOOPBACK
+        local = is_local(base_url)
         if not local and os.environ.get("HANDRAIL_FORBID_REMOTE_MODELS"):
             raise UsageError(f"HANDRAIL_FORBID_REMOTE_MODELS is set and {url.host} is not on this machine.")
-        header, prefix = (provider or find_provider(base_url)).key_header
+        if api_key:
+            require_private_channel(base_url)
+        authorization = (provider or find_provider(base_url)).authorization(api_key) if api_key else {}
         self._http = httpx.AsyncClient(
             base_url=url.copy_with(query=None),
             params=url.params,
-            headers={header: prefix + api_key, "content-type": "application/json", "user-agent": "handrail"},
+            headers={**authorization, "content-type": "application/json", "user-agent": "handrail"},
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
             # Loading the certificates costs more than a whole turn, and a proxy cannot reach our loopback.
             verify=url.scheme == "https",
             trust_env=not local,
         )
         self._timeout = timeout
+        self._timed_out = False
+        self._key_advice = key_advice
         self._retries = retries or Retries()
         self._has_answered = False
 
@@ -100,8 +107,9 @@ class Client:
                     response = Response.model_validate_json(await reply.aread())
             is_whole = response.status in ("completed", "incomplete")
             if is_whole or response.usage.input_tokens:
-                on_usage(response.usage)
-            if not (is_whole or request.get("background")):
+                searches = sum(isinstance(item, WebSearchCall) for item in response.items)
+                on_usage(response.usage.model_copy(update={"web_searches": searches}))
+            if not is_whole and (response.error or not request.get("background")):
                 raise failures.from_body(response.error)
             return response
 
@@ -137,16 +145,19 @@ class Client:
         self, method: str, path: str, body: bytes | None, *, streamed: bool
     ) -> AsyncIterator[tuple[httpx.Response, Callable[[], None]]]:
         """One try, and a way to extend its deadline. Reading alone does not: a hung stream still sends keepalives."""
-        deadline, clock = asyncio.timeout(self._timeout), asyncio.get_running_loop().time
+        seconds = self._timeout * (2 if self._timed_out else 1)
+        deadline, clock = asyncio.timeout(seconds), asyncio.get_running_loop().time
         try:
             async with deadline, self._http.stream(method, path, content=body) as reply:
                 self._has_answered = True
                 if not reply.is_success:
                     await reply.aread()
-                    raise failures.from_status(reply, streamed=streamed)
-                yield reply, lambda: None if deadline.expired() else deadline.reschedule(clock() + self._timeout)
+                    raise failures.from_status(reply, streamed=streamed, key_advice=self._key_advice)
+                yield reply, lambda: None if deadline.expired() else deadline.reschedule(clock() + seconds)
         except (httpx.HTTPError, TimeoutError, ValueError) as error:
             raise failures.from_transport(error, self._http.base_url) from None
+        finally:
+            self._timed_out = deadline.expired()
 
 
 async def _final_response(reply: httpx.Response, on_event: StreamListener, extend: Callable[[], None]) -> Response:

@@ -7,8 +7,9 @@ import orjson
 from httpx_sse import EventSource
 from pydantic import ValidationError
 
+from handrail.api.error_bodies import ErrorBody
 from handrail.api.items import Json, Wire
-from handrail.api.responses import Code, ErrorBody, Response, Text
+from handrail.api.responses import Response
 
 
 class StreamEvent(Wire):
@@ -51,15 +52,11 @@ class PartEvent(StreamEvent):
 
 
 class ErrorEvent(StreamEvent):
-    code: Code = None
-    message: Text = ""
-    param: str | None = None
-    error: ErrorBody | None = None
-    """Where OpenAI and Azure put the three fields above."""
+    """`error` and `response.error`. Hosts put the error's fields in the event itself, or under `error`."""
 
     @property
     def body(self) -> ErrorBody:
-        return self.error or ErrorBody(message=self.message, code=self.code, param=self.param)
+        return ErrorBody.model_validate(self.model_extra)
 
 
 _PARTS = (
@@ -74,6 +71,7 @@ _PARTS = (
 )
 _EVENTS: dict[str, type[StreamEvent]] = {
     "error": ErrorEvent,
+    "response.error": ErrorEvent,
     "response.output_item": ItemEvent,
     **{f"response.{name}": LifecycleEvent for name in ("created", "queued", "in_progress")},
     **{f"response.{name}": FinalEvent for name in ("completed", "incomplete", "failed")},
@@ -83,7 +81,7 @@ _EVENTS: dict[str, type[StreamEvent]] = {
 
 def read_event(data: Json) -> StreamEvent:
     family = ".".join(str(data.get("type")).split(".")[:2])
-    kind = _EVENTS.get(family, StreamEvent)
+    kind = _EVENTS.get(family, ErrorEvent if data.get("error") else StreamEvent)
     try:
         return kind.model_validate(data)
     except ValidationError:

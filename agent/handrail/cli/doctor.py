@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from handrail_sandbox.environment import KEY_VARIABLES
 from handrail_sandbox.errors import HandrailError
 
 X11_LIBRARIES = {
@@ -67,8 +68,12 @@ def _install(packages: list[str]) -> str | None:
     return f"Install it with: {install_command(*packages)}" if packages else None
 
 
-def _key() -> str | None:
-    return None if os.environ.get("MODEL_API_KEY") else "Set it with: export MODEL_API_KEY=..."
+def _key() -> None:
+    from handrail.options import ModelOptions
+
+    options = ModelOptions.read()
+    if options.model_fields_set or not any(map(os.environ.get, KEY_VARIABLES)):  # or else flags will choose a key
+        options.endpoint()
 
 
 def _browser() -> None:

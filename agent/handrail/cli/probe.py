@@ -18,8 +18,8 @@ def probe(given: Given, as_json: AsJson = False) -> None:
 
     with errors_explained(as_json):
         settings = AgentOptions.read(**given)
-        settings.key()
-        console.print(f"Trying {settings.model} at {settings.base_url}, for about 20 turns.", soft_wrap=True)
+        address = settings.endpoint().base_url
+        console.print(f"Trying {settings.model} at {address}, for about 20 turns.", soft_wrap=True)
         findings, results = run_async(probe(**given))
     cost = sum(result.cost_usd or 0 for result in results) if settings.known_price else None
     status = "completed" if all(finding.holds for finding in findings) else "failed"

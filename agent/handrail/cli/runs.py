@@ -122,5 +122,8 @@ def _find(given: Given, run: str) -> Path:
 def _open_in_browser(report: Path) -> None:
     import webbrowser
 
-    os.environ.pop("MODEL_API_KEY", None)  # `webbrowser` hands our whole environment to the browser
+    from handrail_sandbox.environment import child_environment
+
+    for name in os.environ.keys() - child_environment().keys():
+        del os.environ[name]  # `webbrowser` hands our whole environment to the browser
     webbrowser.open(report.as_uri())

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from pydantic import PydanticUserError, TypeAdapter
 
 from handrail import events
+from handrail.core.listeners import EventHandler, EventRelay
 from handrail.core.setup import AgentSetup, check_driver
 from handrail.core.task import Task
 from handrail.core.tools import by_name
@@ -38,7 +39,7 @@ class Agent(Generic[Output]):
         tools: Typed functions, sync or async, that the model may call.
         output_type: A pydantic model that the final answer must match. It becomes `Result.output`.
         check: Called with the driver once the model says that it is done. A false result makes the run `failed`.
-        on_event: Called with each event of a run.
+        on_event: Called with each event of a run. An async one is awaited, in order, before the run returns.
         **options: The options in docs/reference.md, such as `max_steps`.
 
     Raises:
@@ -54,7 +55,7 @@ class Agent(Generic[Output]):
         tools: Iterable[Callable[..., Any]] = (),
         output_type: type[Output] | None = None,
         check: OutcomeCheck | None = None,
-        on_event: Listener | None = None,
+        on_event: EventHandler | None = None,
         **options: Any,
     ) -> None:
         approver = approve if callable(approve) else None
@@ -68,14 +69,13 @@ class Agent(Generic[Output]):
         self.options: AgentOptions = AgentOptions.read(**options)
         secrets = Secrets(self.options)
         check_driver(driver, self.options, secrets)
-        self._listeners = [on_event] if on_event else []
+        self._on_event = on_event
         self._busy = False
         python_only = {"output_type": output_type, "check": check, "tools": tools, "model": own_model is not None}
         self._setup = AgentSetup(
             driver=driver,
             options=self.options,
-            model=own_model,
-            key=self.options.key() if own_model is None else "",
+            model=self.options.endpoint() if own_model is None else own_model,
             secrets=secrets,
             approver=approver,
             tools=by_name(tools),
@@ -110,7 +110,8 @@ class Agent(Generic[Output]):
             past = ResumeState.read(journal.folder, reply)
             self._setup.check_guards(past.started)
             task = Task(past.started.task, past.started.template, past.started.variables)
-            return await self._new_run(journal, task).resume(past, reply)
+            async with EventRelay(self._on_event) as listener:
+                return await self._new_run(journal, task, listener).resume(past, reply)
 
     async def stream(
         self, task: str, variables: Mapping[str, object] | None = None
@@ -134,12 +135,13 @@ class Agent(Generic[Output]):
 
     async def _begin(self, task: Task, *listeners: Listener) -> Result[Output]:
         with self._exclusive(), Journal.create(self.options.runs_dir) as journal:
-            return await self._new_run(journal, task, *listeners).start()
+            async with EventRelay(self._on_event) as listener:
+                return await self._new_run(journal, task, listener, *listeners).start()
 
     def _new_run(self, journal: Journal, task: Task, *listeners: Listener) -> "Run":
         from handrail.core.run import Run  # late, so that the command line can load it while its screen starts
 
-        journal.listeners += [*self._listeners, *listeners]
+        journal.listeners += listeners
         return Run(self._setup, journal, task)
 
     @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -22,6 +21,7 @@ from handrail.core.task import Task
 from handrail.models.digest import Digest
 from handrail.models.protocol import Model, ModelRequest, TokenUsage
 from handrail.models.responses.model import ResponsesModel
+from handrail.options import Endpoint
 from handrail.runs.journal import Journal
 from handrail.runs.login import LoginStore
 from handrail.runs.result import Result, Stop
@@ -42,7 +42,7 @@ class Run:
         self._setup = setup
         self._journal = journal
         self._task = task
-        self._cost = 0.0 if setup.options.known_price else None
+        self._costs: list[float | None] = []
         self._login = LoginStore(setup.driver, journal.folder, setup.secrets.redact_data)
         self._limits = Limits(setup.options, setup.options.known_price)
         self._digest = Digest()
@@ -92,11 +92,11 @@ class Run:
             return stop
 
     def _open_model(self) -> contextlib.AbstractAsyncContextManager[Model]:
-        if self._setup.model is not None:
+        if not isinstance(self._setup.model, Endpoint):
             return contextlib.nullcontext(self._setup.model)
         return ResponsesModel(
             self._setup.options,
-            self._setup.key,
+            self._setup.model,
             journal=self._journal,
             digest=self._digest,
             check_limits=self._limits.check_before_request,
@@ -147,8 +147,8 @@ class Run:
         )
 
     async def _end(self, stop: Stop) -> Result[Any]:
-        journal, text = self._journal, self._redact(stop.text, key_too=stop.status == "error")
-        cost = self._cost and round(self._cost, 6)
+        journal, text = self._journal, self._redact(stop.text, key_too=stop.status in ("error", "blocked"))
+        cost = self._total_cost()
         output = self._setup.secrets.redact_data(to_jsonable_python(stop.output))
         record_end(journal, events.Finished(status=stop.status, text=text, output=output, cost_usd=cost))
         if stop.status == "completed":
@@ -159,18 +159,24 @@ class Run:
         return Result(stop.status, text, stop.output, journal.step, cost, journal.folder.name, journal.folder)
 
     def _record_usage(self, usage: TokenUsage) -> None:
-        price = self._setup.options.known_price
-        cost = price.of(usage.input_tokens, usage.cached_tokens, usage.output_tokens) if price else None
-        self._journal.record(events.Spent(**asdict(usage), cost_usd=cost))
+        options, cost = self._setup.options, usage.cost_usd
+        tokens = {name: getattr(usage, name) for name in ("input_tokens", "cached_tokens", "output_tokens")}
+        if options.price or cost is None:
+            cost = options.cost_of(**tokens, web_searches=usage.web_searches)
+        self._journal.record(events.Spent(**tokens, cost_usd=cost))
 
     def _record_retry(self, error: ApiError, seconds: float) -> None:
         self._journal.record(events.Retrying(reason=self._redact(str(error), key_too=True), seconds=seconds))
 
     def _redact(self, text: str, *, key_too: bool) -> str:
         """Remove secrets and, with `key_too`, the API key, which servers echo. A short key may be a word, and stays."""
-        key = self._setup.key
+        key = self._setup.model.key if isinstance(self._setup.model, Endpoint) else ""
         return self._setup.secrets.redact(text.replace(key, "[the key]") if key_too and len(key) >= 8 else text)
 
     def _count_cost(self, event: events.Event) -> None:
-        if isinstance(event, events.Spent) and self._cost is not None:
-            self._cost += event.cost_usd or 0
+        if isinstance(event, events.Spent):
+            self._costs.append(event.cost_usd)
+
+    def _total_cost(self) -> float | None:
+        is_known = self._setup.options.known_price or (self._costs and None not in self._costs)
+        return round(sum(filter(None, self._costs), 0.0), 6) if is_known else None

@@ -10,7 +10,7 @@ from handrail.core.drivers import require_driver
 from handrail.core.tools import Tool
 from handrail.events import Started
 from handrail.models.protocol import Model
-from handrail.options import AgentOptions
+from handrail.options import AgentOptions, Endpoint
 from handrail.safety.answers import Approver
 from handrail.safety.final_check import FinalCheck
 from handrail.safety.secrets import Secrets
@@ -23,9 +23,8 @@ from handrail_sandbox.errors import UsageError
 class AgentSetup:
     driver: Driver
     options: AgentOptions
-    model: Model | None
-    """The user's own model, or None for the Responses API."""
-    key: str
+    model: Model | Endpoint
+    """The user's own model, or where the Responses API is."""
     secrets: Secrets
     approver: Approver | None
     tools: Mapping[str, Tool[..., Any]]

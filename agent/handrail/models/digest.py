@@ -41,8 +41,10 @@ class Digest:
         self._running: events.ActionStarted | events.ToolStarted | None = None
         self._asked = ""
         self._trimmed = False
+        self._is_under_way = False
 
     def __call__(self, event: events.Event) -> None:
+        self._is_under_way |= event.step > 0 or (isinstance(event, events.Started) and bool(event.reply))
         match event:
             case events.ActionStarted() | events.ToolStarted():
                 self._running = event
@@ -63,7 +65,9 @@ class Digest:
                 self._remember(event)
 
     def render(self, before_step: int | None = None) -> str:
-        """Return the summary, which is empty when nothing has happened."""
+        """Return the summary, which is empty until the model has had a turn or the user has replied."""
+        if not self._is_under_way:
+            return ""
         entries = [entry for entry in self._entries if before_step is None or entry.step < before_step]
         kept = _fit(entries, BUDGET)
         lines = [f"Step {entry.step}: {entry.text()}" for entry in kept]

@@ -59,6 +59,10 @@ class TokenUsage:
     output_tokens: int
     cached_tokens: int = 0
     """Part of `input_tokens`, not in addition to it."""
+    cost_usd: float | None = None
+    """What the turn cost, if the host says so. The option `price` outranks it."""
+    web_searches: int = 0
+    """Searches that the host ran, and charges for beside the tokens."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """A run's folder: `journal.jsonl`, written ahead of each action, and frames named by their content."""
 
 import contextlib
+import errno
 import fcntl
 import hashlib
 import logging
 import os
 import re
 import secrets
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -48,11 +50,9 @@ class Journal:
     @classmethod
     def create(cls, runs_dir: Path) -> Self:
         folder = runs_dir / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
-        try:
-            runs_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        prepare_runs_dir(runs_dir)
+        with _storing(runs_dir):
             folder.mkdir(mode=0o700)
-        except OSError as error:
-            raise UsageError(f"Cannot keep runs in {runs_dir}: {error.strerror}. Choose another --runs-dir.") from None
         return cls(folder)
 
     def __enter__(self) -> Self:
@@ -89,6 +89,16 @@ class Journal:
         if not (self.folder / name).exists():
             write_private(self.folder / name, frame.data)
         return name
+
+
+def prepare_runs_dir(runs_dir: Path) -> None:
+    """Create the folder of runs. Raises `UsageError`, with the cause, if nothing can be written in it."""
+    try:
+        runs_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=runs_dir).close()
+    except OSError as error:
+        cause = "It is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise UsageError(f"Cannot keep runs in {runs_dir}: {cause}. Choose another --runs-dir.") from None
 
 
 def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:
@@ -177,7 +187,9 @@ def _storing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "Make room on the disk" if is_full else "Make the folder writable"
         raise StorageError(
             f"Cannot write to {folder}: {error.strerror}. The run stopped before its next action. "
-            "Make room on the disk, then resume it."
+            f"{remedy}, then resume it."
         ) from None

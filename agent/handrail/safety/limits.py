@@ -1,4 +1,4 @@
-"""Limits on steps, cost and time. Each `run` or `resume` gets them afresh."""
+"""Limits on steps, cost, tokens and time. Each `run` or `resume` gets them afresh."""
 
 import asyncio
 import contextlib
@@ -22,11 +22,17 @@ class Limits:
         self._deadline = time.monotonic() + (options.max_seconds if runs_out else math.inf)
         self._steps = 0
         self._spent = 0.0
+        self._unpriced_tokens = 0
+        self._most_tokens = 0
         self._highest_cost = price.of(*FIRST_TURN_TOKENS) if price else 0.0
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Decided):
             self._steps += 1
+        elif isinstance(event, events.Spent) and event.cost_usd is None:
+            tokens = event.input_tokens + event.output_tokens
+            self._most_tokens = max(self._most_tokens, tokens)
+            self._unpriced_tokens += tokens
         elif isinstance(event, events.Spent) and event.cost_usd:
             self._highest_cost = max(self._highest_cost if self._spent else 0, event.cost_usd)
             self._spent += event.cost_usd
@@ -38,6 +44,8 @@ class Limits:
             raise _reached(f"{self._options.max_steps} steps", "--max-steps")
         if self._spent + self._highest_cost > self._options.max_cost:
             raise _reached(f"${self._options.max_cost:g}, which the next step could pass,", "--max-cost")
+        if self._unpriced_tokens + self._most_tokens > (most := self._options.max_unpriced_tokens):
+            raise _reached(f"{most:,} tokens, which the next step could pass,", "--max-unpriced-tokens")
 
     def check_time(self) -> None:
         if time.monotonic() >= self._deadline:

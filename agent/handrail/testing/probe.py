@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from handrail import events
-from handrail.api.prices import WITHOUT_NATIVE_TOOL
+from handrail.api.prices import takes_native_tool
 from handrail.core.agent import Agent
 from handrail.models.responses.history import WINDOW_TURNS
 from handrail.options import AgentOptions
@@ -69,7 +69,7 @@ async def probe(**options: Any) -> tuple[list[Finding], list[Result]]:
 
     findings, results = [], []
     with Loopback(answer) as site:
-        if settings.model not in WITHOUT_NATIVE_TOOL:
+        if settings.dialect == "native" or (settings.profile.native_tool and takes_native_tool(settings.model)):
             history: list[events.Event] = []
             results.append(await run(0, "native", history))
             findings += _judge(results[0], history, word, reached_end=PAGES in visited)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from PIL import Image, UnidentifiedImageError
 
 from handrail.api.items import Json
-from handrail.api.prices import PRICES, WITHOUT_NATIVE_TOOL
+from handrail.api.prices import PRICES, takes_native_tool
 from handrail.testing.faults import Refusal, refusal
 from handrail.testing.receipts import ReceiptSigner, carries_receipt, digest
 from handrail.testing.script import Request, images, is_from_user
@@ -60,8 +60,9 @@ def check_parameters(body: Json, length: int, behaviour: Behaviour) -> None:
     if behaviour.provider == "meta" and model not in PRICES:
         raise Refusal(f"The model `{model}` was not found", 404, "model")
     encrypted = "reasoning.encrypted_content" in (body.get("include") or [])
+    lacks_native_tool = model in PRICES and not takes_native_tool(model)
     wrong = [
-        (has_native_tool(body) and model in WITHOUT_NATIVE_TOOL, "tools", "Unsupported tool type: 'computer'"),
+        (has_native_tool(body) and lacks_native_tool, "tools", "Unsupported tool type: 'computer'"),
         (any(t["type"] == "computer" and len(t) > 1 for t in tools), "tools", "The computer tool takes no other field"),
         (body.get("tool_choice", "auto") != "auto", "tool_choice", "Only `auto` is supported"),
         ((body.get("reasoning") or {}).get("effort") == "none", "reasoning.effort", "Effort `none` is not supported"),

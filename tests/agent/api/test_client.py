@@ -169,6 +169,9 @@ async def test_azure_gets_its_own_header_and_keeps_its_query(site):
         ("https://team.openai.azure.com/openai/v1", "ours", "azure"),
         ("https://openrouter.ai/api/v1", "gpt-5.5", "openrouter"),
         ("https://gateway.example/v1", "gpt-5.5", "openai"),
+        ("https://gateway.example/v1", "openai/gpt-5.5", "openai"),
+        ("https://team.services.ai.azure.com/openai/v1", "ours", "azure"),
+        ("https://gpu.westus.cloudapp.azure.com/v1", "qwen", "compatible"),
         ("https://api.openai.com.example/v1", "muse-spark-1.3", "meta"),
     ],
 )

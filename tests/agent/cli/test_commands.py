@@ -47,7 +47,7 @@ def test_the_answer_goes_to_standard_output_and_stays_text(handrail, shop):
 @pytest.mark.parametrize(
     ("flags", "env", "code", "cause"),
     [
-        ([], {"MODEL_API_KEY": ""}, 2, "Set MODEL_API_KEY"),
+        ([], {"MODEL_API_KEY": ""}, 5, "Set MODEL_API_KEY"),
         ([], {"MODEL_API_KEY": "wrong-key-123"}, 5, "Check the key in MODEL_API_KEY"),
         (["--model", "muse-nope"], {}, 5, "--model"),
         (["--base-url", "CLOSED"], {}, 5, "Cannot connect to the API"),

@@ -76,8 +76,7 @@ async def test_an_answer_that_is_always_incomplete_is_an_error(run, shop):
     assert (done.status, shop.paid) == ("error", 0)
 
 
-async def test_a_model_that_refuses_the_native_tool_gets_the_function_tool(run, shop, monkeypatch):
-    monkeypatch.setattr("handrail.models.responses.conversation.WITHOUT_NATIVE_TOOL", frozenset())
-    done = await run([Act(ADD), Say("Done.")], model="muse-wonder-1.0", refused=True)
-    assert (done.status, shop.added) == ("completed", 1)
-    assert done.requests[1].body["tools"][0]["type"] == "function"
+async def test_the_first_request_gives_the_task_the_screen_and_the_address_once(run, shop):
+    (first,) = (await run([Say("Done.")])).requests
+    assert (first.text.count("Do the shopping"), first.text.count(shop.url), bool(first.screenshot)) == (1, 1, True)
+    assert "under way" not in first.text

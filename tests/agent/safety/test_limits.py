@@ -97,9 +97,10 @@ async def test_a_false_done_fails(run, options, action, status):
     assert done.status == status
 
 
-async def test_a_check_command_runs_without_the_key(run, monkeypatch):
-    monkeypatch.setenv("MODEL_API_KEY", "a-real-key")
-    command = f"{sys.executable} -c \"import os; print('key:', os.getenv('MODEL_API_KEY')); exit(7)\""
+@pytest.mark.parametrize("name", ["MODEL_API_KEY", "HANDRAIL_API_KEY", "handrail_api_key", "OPENAI_API_KEY"])
+async def test_a_check_command_runs_without_the_key(run, monkeypatch, name):
+    monkeypatch.setenv(name, "a-real-key")
+    command = f"{sys.executable} -c \"import os; print('key:', os.getenv('{name}')); exit(7)\""
     done = await run([Say("Done.")], check_command=command)
     assert (done.status, "exited with 7. key: None" in done.text) == ("failed", True)
 

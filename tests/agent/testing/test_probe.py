@@ -13,7 +13,7 @@ class Reader:
     page, word = 0, ""
 
     def __call__(self, request):
-        notes = request.text.removeprefix("[runtime] ")
+        notes = request.text.replace("[runtime] ", "")
         for number, word in re.findall(r'(?m)^The address is now "http://[^/]+/(\d+)(?:\?word=(\w+))?', notes):
             self.page, self.word = int(number), word or self.word
         return Say(self.word) if self.page == PAGES else Act(Click(**dict(link_on(self.page))))

@@ -9,11 +9,11 @@ import jinja2
 
 from handrail import events
 from handrail.api.items import FunctionCall, Json
-from handrail.api.prices import WITHOUT_NATIVE_TOOL
+from handrail.api.prices import takes_native_tool
 from handrail.api.responses import Response
 from handrail.models.digest import Digest
 from handrail.models.protocol import ModelRequest, ToolSpec
-from handrail.models.responses.dialects import ActionBatch, Dialect, FunctionDialect, NativeDialect, image
+from handrail.models.responses.dialects import ActionBatch, Dialect, FunctionDialect, NativeDialect
 from handrail.models.responses.history import Exchange, History, ServerHistory, SlidingHistory
 from handrail.options import ModelOptions
 from handrail.runs.journal import Journal
@@ -36,9 +36,11 @@ class Conversation:
         self.is_stored = options.state == "server"
         """Whether the server keeps the earlier turns."""
         self.may_drop_turns = True
-        takes_native = self._provider.native_tool and options.model not in WITHOUT_NATIVE_TOOL
+        takes_native = self._provider.native_tool and takes_native_tool(options.model)
         self.uses_native_tool = options.dialect == "native" or (options.dialect == "auto" and takes_native)
-        """A change takes effect in the next conversation."""
+        """A change to this or to `image_in_output` takes effect in the next conversation."""
+        self.image_in_output = self._provider.takes_image_output
+        self.asks_for_reasoning = True
 
     def open(self, request: ModelRequest) -> None:
         """Start a conversation with the task, the digest and the screen."""
@@ -47,11 +49,11 @@ class Conversation:
         seen, told = request.observation, []
         if done := self._digest.render():  # not `request.summary`: positions must be in this dialect's units
             told.append(f"This task is under way. What happened so far; do not do it again:\n{done}")
-        if seen.location:
+        if seen.location and not any(quote(seen.location) in note for note in request.notes):
             told.append(f"The screenshot shows {quote(seen.location)}.")
         told += request.notes
         texts = [request.task, _from_runtime(told)] if told else [request.task]
-        opening = _user(*map(_text, texts), image("input_image", _data_url(seen.frame), self._provider))
+        opening = _user(*map(_text, texts), self.dialect.image(_data_url(seen.frame)))
         summarize = self._dropped if self.may_drop_turns else None
         self.history: History = (
             ServerHistory(opening)
@@ -66,7 +68,10 @@ class Conversation:
 
     def body(self) -> Json:
         """Return the body of the next request. The history adds the earlier turns, or a reference to them."""
-        return {**self._constant, **self.history.fields()}
+        body = {**self._constant, **self.history.fields()}
+        if not self.asks_for_reasoning:
+            return {name: value for name, value in body.items() if name not in ("reasoning", "include")}
+        return body
 
     def answer(self, response: Response, calls: Sequence[ActionBatch | FunctionCall], request: ModelRequest) -> None:
         """Answer every call of a response: screen calls with the new frame, and functions with their results."""
@@ -78,15 +83,18 @@ class Conversation:
             else {"type": "function_call_output", "call_id": call.call_id, "output": next(results).output}
             for call in calls
         ]
-        if request.notes:
-            answer.append(_user(_text(_from_runtime(request.notes))))
+        told = [_text(_from_runtime(request.notes))] if request.notes else []
+        if not (self.uses_native_tool or self.image_in_output) and any(isinstance(c, ActionBatch) for c in calls):
+            told.append(self.dialect.image(url))
+        if told:
+            answer.append(_user(*told))
         if not self.history.add(Exchange(self._journal.step, response, tuple(answer), len(calls))):
             self.restart("the conversation is full")
 
     def _choose_dialect(self) -> None:
         request, options, native = self._request, self._options, self.uses_native_tool
         self.dialect: Dialect = (
-            NativeDialect(self._provider) if native else FunctionDialect(self._provider, request.size)
+            NativeDialect(self._provider) if native else FunctionDialect(request.size, self.image_in_output)
         )
         self._digest.in_words = self.dialect.in_words
         search = [{"type": "web_search"}] if options.web_search else []

@@ -35,6 +35,9 @@ class Dialect(Protocol):
     def read(self, item: Item) -> ActionBatch | None:
         """Return the item's actions, or None if it is not a call to this tool."""
 
+    def image(self, url: str) -> Json:
+        """Return a screenshot as part of a user message."""
+
     def output(self, call: ActionBatch, image_url: str) -> Json:
         """Answer a call. This acknowledges its checks, so it must have been approved."""
 
@@ -56,8 +59,12 @@ class NativeDialect:
         actions = tuple(_scroll_in_pixels(action, self.provider.largest_notch) for action in item.batch)
         return ActionBatch(item.call_id, actions, item.pending_safety_checks)
 
+    def image(self, url: str) -> Json:
+        detail = self.provider.image_detail
+        return {"type": "input_image", "image_url": url, **({"detail": detail} if detail else {})}
+
     def output(self, call: ActionBatch, image_url: str) -> Json:
-        screenshot = image("computer_screenshot", image_url, self.provider)
+        screenshot = {**self.image(image_url), "type": "computer_screenshot"}
         output: Json = {"type": "computer_call_output", "call_id": call.call_id, "output": screenshot}
         if call.checks:
             output["acknowledged_safety_checks"] = [check.model_dump(exclude_unset=True) for check in call.checks]
@@ -69,8 +76,9 @@ class NativeDialect:
 
 @dataclass(frozen=True)
 class FunctionDialect:
-    provider: Provider
     size: Size
+    image_in_output: bool
+    """If not, a user message with the screenshot must follow the outputs."""
     call_type: ClassVar[str] = "function_call"
 
     def tool(self) -> Json:
@@ -88,9 +96,12 @@ class FunctionDialect:
             return ActionBatch(item.call_id, (UnknownAction(reason='The arguments must be JSON: {"actions": [...]}.'),))
         return ActionBatch(item.call_id, tuple(self._in_pixels(read_action(action)) for action in actions))
 
+    def image(self, url: str) -> Json:
+        return {"type": "input_image", "image_url": url, "detail": "auto"}  # vLLM requires `detail`
+
     def output(self, call: ActionBatch, image_url: str) -> Json:
-        screenshot = image("input_image", image_url, self.provider)
-        return {"type": "function_call_output", "call_id": call.call_id, "output": [screenshot]}
+        output = [self.image(image_url)] if self.image_in_output else "The screenshot is in the next message."
+        return {"type": "function_call_output", "call_id": call.call_id, "output": output}
 
     def in_words(self, action: Action) -> str:
         return in_words(on_grid(action, self.size))
@@ -107,10 +118,6 @@ class FunctionDialect:
 
 def on_grid(action: Action, size: Size) -> Action:
     return _mapped(action, size, lambda value, side: round(value * GRID / side))
-
-
-def image(kind: str, url: str, provider: Provider) -> Json:
-    return {"type": kind, "image_url": url, **({"detail": provider.image_detail} if provider.image_detail else {})}
 
 
 def _mapped(action: Action, size: Size, convert: Callable[[int, int], int]) -> Action:

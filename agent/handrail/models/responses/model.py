@@ -5,6 +5,8 @@ from typing import Self
 
 from handrail import events
 from handrail.api.client import Client
+from handrail.api.endpoint import Endpoint
+from handrail.api.failures import PolicyError
 from handrail.api.items import ComputerCall, FunctionCall, Item, Message
 from handrail.api.responses import Response, Usage
 from handrail.api.retries import Retries
@@ -20,6 +22,8 @@ from handrail_sandbox.errors import ApiError
 
 FIRST_OUTPUT_BUDGET = 4096
 LAST_OUTPUT_BUDGET = 32768
+BUDGET_OVERRUN = 8
+"""The most tokens by which a server that stops at the budget passes it."""
 
 
 class ResponsesModel:
@@ -31,7 +35,7 @@ class ResponsesModel:
     def __init__(
         self,
         options: ModelOptions,
-        key: str,
+        endpoint: Endpoint,
         *,
         journal: Journal,
         digest: Digest,
@@ -39,16 +43,20 @@ class ResponsesModel:
         record_usage: Callable[[TokenUsage], None],
         on_retry: Callable[[ApiError, float], None],
     ) -> None:
-        retries = Retries(options.retry_waits, on_retry)
         self._client = Client(
-            options.base_url, key, provider=options.profile, timeout=options.request_timeout, retries=retries
+            endpoint.base_url,
+            endpoint.key,
+            provider=endpoint.provider,
+            timeout=options.silence_seconds,
+            retries=Retries(options.retry_waits, on_retry),
+            key_advice=endpoint.key_advice,
         )
         self._options = options
         self._journal = journal
         self._check_limits = check_limits
         self._record_usage = record_usage
         self._conversation = Conversation(options, journal, digest)
-        self._recovery = Recovery(self._conversation, may_change_dialect=options.dialect == "auto")
+        self._recovery = Recovery(self._conversation, options)
         self._budget = FIRST_OUTPUT_BUDGET
         self._previous: tuple[Response, list[ActionBatch | FunctionCall]] | None = None
 
@@ -64,7 +72,7 @@ class ResponsesModel:
             self._conversation.answer(*self._previous, request)
         else:
             self._conversation.open(request)
-        while (response := await self._ask()).status == "incomplete":
+        while self._is_cut_short(response := await self._ask()):
             self._raise_budget(response)
         calls = [call for item in response.items if (call := self._read_call(item))]
         self._previous = response, calls
@@ -78,19 +86,27 @@ class ResponsesModel:
             body = {**self._conversation.body(), "max_output_tokens": self._budget}
             try:
                 response = await self._client.create(body, stream=self._options.stream, on_usage=self._on_usage)
+            except PolicyError as error:
+                raise Stop("blocked", str(error)) from None
             except ApiError as error:
                 await self._recovery.recover(error)
             else:
                 self._recovery.accepted()
-                return response
+                if _filter_reason(response) or not self._recovery.recover_dropped_tool(response):
+                    return response
 
     def _on_usage(self, usage: Usage) -> None:
         cached = usage.input_tokens_details.cached_tokens
-        self._record_usage(TokenUsage(usage.input_tokens, usage.output_tokens, cached))
+        self._record_usage(TokenUsage(usage.input_tokens, usage.output_tokens, cached, usage.cost, usage.web_searches))
+
+    def _is_cut_short(self, response: Response) -> bool:
+        """llama.cpp marks a response `completed` even when it stopped at the budget."""
+        used_budget = 0 <= response.usage.output_tokens - self._budget <= BUDGET_OVERRUN
+        said = [item for item in response.items if isinstance(item, Message | FunctionCall | ComputerCall)]
+        return used_budget or "incomplete" in (response.status, *(item.status for item in said))
 
     def _raise_budget(self, response: Response) -> None:
-        reason = response.incomplete_details.reason if response.incomplete_details else None
-        if reason not in ("max_output_tokens", None):
+        if reason := _filter_reason(response):
             raise Stop("blocked", f"The API cut the model's answer short ({reason}). Reword the task.")
         if self._budget >= LAST_OUTPUT_BUDGET:
             raise ApiError(f"The model's answer was incomplete even with {self._budget:,} tokens. Lower --effort.")
@@ -104,6 +120,12 @@ class ResponsesModel:
         if call is None and isinstance(item, ComputerCall):
             raise ApiError("The API sent a computer call, though that tool was not offered. Try --dialect native.")
         return call or (item if isinstance(item, FunctionCall) else None)
+
+
+def _filter_reason(response: Response) -> str | None:
+    """Why the host cut a response short, unless it was for its length."""
+    reason = response.incomplete_details.reason if response.incomplete_details else None
+    return None if reason in ("max_output_tokens", "max_tokens", "length") else reason
 
 
 def _neutral_call(call: ActionBatch | FunctionCall) -> ScreenCall | ToolCall:

@@ -3,19 +3,32 @@
 import asyncio
 import re
 
+from handrail.api.failures import TooLongError
+from handrail.api.items import ComputerCall
+from handrail.api.prices import takes_native_tool
+from handrail.api.responses import Response
 from handrail.models.responses.conversation import Conversation
 from handrail.models.responses.history import SlidingHistory
+from handrail.options import ModelOptions
 from handrail_sandbox.errors import ApiError
 
 STORAGE_LAG = (0.5, 1.5)
 """Seconds to wait before asking again for a response that the server may not have stored yet."""
 UNEXPLAINED_IN_A_ROW = 2
+_UNSUPPORTED = r"(?=.*(unsupported|not support|n't support|not available|not allowed|unknown|invalid value))"
+_NO_NATIVE_TOOL = re.compile(rf"{_UNSUPPORTED}(?=.*tool)(?=.*computer)")
+_NO_REASONING = re.compile(rf"{_UNSUPPORTED}(?=.*(reasoning.effort|thinking|encrypted content is))")
+_NO_IMAGE_OUTPUT = re.compile(r"output of tool call|invalid union|(?=.*image).*(call output|tool (output|message))")
 
 
 class Recovery:
-    def __init__(self, conversation: Conversation, *, may_change_dialect: bool) -> None:
+    """Changes a conversation so that the server accepts its next request."""
+
+    def __init__(self, conversation: Conversation, options: ModelOptions) -> None:
         self._conversation = conversation
-        self._may_change_dialect = may_change_dialect
+        self._may_change_dialect = options.dialect == "auto"
+        self._may_drop_effort = "effort" not in options.model_fields_set
+        self._native_tool_works = False
         self._lag = iter(STORAGE_LAG)
         self._unexplained = 0
 
@@ -24,20 +37,42 @@ class Recovery:
         if not self._conversation.is_new:
             self._unexplained = 0
 
+    def recover_dropped_tool(self, response: Response) -> bool:
+        """Return True, with a new conversation, if the server cannot have given the native tool to its model.
+
+        llama.cpp serves the model that it has loaded under any name, and drops the tool with no error.
+        """
+        self._native_tool_works |= any(isinstance(item, ComputerCall) for item in response.items)
+        is_expected_model = not response.model or takes_native_tool(response.model)
+        if self._native_tool_works or is_expected_model or not self._can_leave_native_tool:
+            return False
+        self._conversation.uses_native_tool = self._conversation.image_in_output = False
+        self._conversation.restart("the server runs another model than was asked for, so it gets a function tool")
+        return True
+
     async def recover(self, error: ApiError) -> None:
         """Make the next request one that can succeed, or raise the error."""
         conversation = self._conversation
-        said = f"{error} {error.code or ''}".lower().replace("_", " ")
-        if error.status not in (400, 404, None) or error.code in ("unreachable", "timeout", "malformed"):
+        said = f"{error} {error.code or ''} {error.param or ''}".lower().replace("_", " ")
+        if isinstance(error, TooLongError) and not conversation.is_new:
+            conversation.restart("the conversation was too long for the model or the server")
+            return
+        if error.status not in (400, 404, 422, None) or error.code in ("unreachable", "timeout", "malformed"):
             raise error
-        if "unsupported tool type" in said and "computer" in said and self._can_leave_native_tool:
+        if _NO_NATIVE_TOOL.match(said) and self._can_leave_native_tool:
             conversation.uses_native_tool = False
             conversation.restart("the model does not take the native tool, so it gets a function tool")
         elif "too large to store" in said and conversation.is_stored:
             conversation.is_stored = False
             conversation.restart("a screenshot was too large for the server to store, so the run goes on stateless")
+        elif _NO_REASONING.match(said) and self._may_drop_effort and conversation.asks_for_reasoning:
+            conversation.asks_for_reasoning = False
+            conversation.restart("the model does not reason, so it is given no effort")
         elif conversation.is_new:
             raise error
+        elif _NO_IMAGE_OUTPUT.search(said) and conversation.image_in_output and not conversation.uses_native_tool:
+            conversation.image_in_output = False
+            conversation.restart("the server takes no image in a function's output, so it gets each in a message")
         elif re.search(r"receipt|acknowledg|safety check", said):
             self._after_refused_history(error, expired="expired" in said)
         elif error.status == 400 and isinstance(conversation.history, SlidingHistory) and conversation.history.just_cut:

@@ -13,6 +13,7 @@ from typing import Any, Literal
 from handrail import events
 from handrail.core.drivers import DriverArgument
 from handrail.core.lifecycle import record_end
+from handrail.core.listeners import EventHandler, EventRelay
 from handrail.options import StoreOptions
 from handrail.rpa.batch.ledger import Ledger
 from handrail.rpa.batch.pool import WorkerPool, open_pool
@@ -53,7 +54,7 @@ async def replay(
     data: Data | None = None,
     variables: Mapping[str, object] | None = None,
     driver: DriverArgument | None = None,
-    on_event: Listener | None = None,
+    on_event: EventHandler | None = None,
     **options: Any,
 ) -> BatchResult:
     """Run a script for each row of `data`, a file or some dicts, or once for `variables`.
@@ -62,7 +63,8 @@ async def replay(
     options. Any other class or function is called with no arguments for each new screen. An instance must be open
     already, and is left open.
     """
-    return await Batch(Path(script), data, variables or {}, options, driver).run(on_event)
+    async with EventRelay(on_event) as listener:
+        return await Batch(Path(script), data, variables or {}, options, driver).run(listener)
 
 
 def resolve(script: str | Path, row: int | str, verdict: Literal["done", "retry"], **options: Any) -> None:
@@ -96,7 +98,7 @@ class Batch:
         if job.script.screen == "desktop" and not job.replay.temporal:
             importlib.import_module("handrail.rpa.replay.desktop_player")  # A missing extra is named before any row.
         if job.replay.heal and not job.model:
-            job.agent.key()
+            job.agent.endpoint()
         check_outputs(
             [job.replay.out, job.replay.junit], [path, *([Path(data)] if isinstance(data, str | Path) else [])]
         )

@@ -13,7 +13,7 @@ import orjson
 
 from handrail.rpa.rows.outcomes import Outcome, cut_off
 from handrail.rpa.rows.rows import Row
-from handrail.runs.journal import JOURNAL, is_live
+from handrail.runs.journal import JOURNAL, is_live, prepare_runs_dir
 from handrail_sandbox.errors import StorageError, UsageError
 
 FORMAT = 2
@@ -76,7 +76,7 @@ class Ledger:
                 self._migrate()
 
     def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        prepare_runs_dir(self._path.parent)
         self._path.touch(0o600)
         return sqlite3.connect(self._path, timeout=60)
 

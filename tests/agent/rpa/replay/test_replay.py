@@ -33,6 +33,17 @@ async def test_other_rows_store_only_their_own_values_and_are_not_repeated(books
     assert books.saved[4:] == more * 2
 
 
+async def test_an_async_on_event_hears_each_row(script, play):
+    heard = []
+
+    async def hear(event):
+        await asyncio.sleep(0)
+        heard.append(event.event)
+
+    await play(script, invoices(2), on_event=hear)
+    assert (heard.count("row_ended"), heard[-1]) == (2, "finished")
+
+
 @pytest.mark.parametrize(
     "drift",
     [

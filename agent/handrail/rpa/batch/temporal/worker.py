@@ -25,6 +25,7 @@ from handrail.rpa.rows.outcomes import Halted, Outcome, RowAlreadyClaimed
 from handrail.rpa.script.model import Script
 from handrail.runs.journal import Journal, Listener
 from handrail.safety.secrets import Secrets
+from handrail_sandbox.environment import KEY_VARIABLES
 from handrail_sandbox.errors import ApiError, HandrailError, UsageError
 
 WARM_JOBS = 2
@@ -109,7 +110,7 @@ class _Rows:
             raise UsageError("The job's script is from another version of Handrail. Upgrade the worker.") from None
         job = Job.read(script, order.options | self.options)
         for name in names_of((*job.agent.secret, *job.agent.totp)):
-            if name in ("MODEL_API_KEY", *CREDENTIALS) or name not in (self.allowed_secrets or {name}):
+            if name in (*KEY_VARIABLES, *CREDENTIALS) or name not in (self.allowed_secrets or {name}):
                 raise UsageError(
                     f"A job may not use {name} as a secret here. The worker's --secret lists those it may."
                 )
