@@ -20,7 +20,7 @@ from handrail.rpa.batch.pool import WorkerPool, open_pool
 from handrail.rpa.job import Job
 from handrail.rpa.rows.inputs import Data, read_rows
 from handrail.rpa.rows.outcomes import RUNNABLE, STATUSES, Halted, Outcome, RowAlreadyClaimed
-from handrail.rpa.rows.results import check_outputs, results_csv, results_junit, write_output
+from handrail.rpa.rows.results import check_outputs, results_csv, results_file, results_junit, write_output
 from handrail.rpa.rows.rows import Row
 from handrail.rpa.script.file import load_script
 from handrail.runs.journal import Journal, Listener, write_private
@@ -263,7 +263,7 @@ class Batch:
         results = results_csv(self._table, job.script.extracts, outcomes)
         out, junit = (None, None) if job.replay.dry_run else (job.replay.out, job.replay.junit)
         if out:
-            write_output(out, results)
+            write_output(out, results_file(out, self._table, job.script.extracts, outcomes))
         if junit:
             write_output(junit, results_junit(self._path.stem, outcomes))
         with contextlib.suppress(StorageError):

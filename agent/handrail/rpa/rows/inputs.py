@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from handrail.rpa.job import Job
+from handrail.rpa.rows.earlier_results import restore_input, spell_out_numbers
 from handrail.rpa.rows.rows import Row, make_rows
 from handrail.rpa.rows.tables import Table, column_key, read_table
 from handrail_sandbox.errors import UsageError
@@ -16,7 +17,10 @@ def read_rows(job: Job, data: Data | None, variables: Mapping[str, object]) -> t
     """Beside `data`, a variable is a constant for every row."""
     constants = _constants(job, variables, has_data=data is not None)
     table = _table(job, data, constants)
-    return table, make_rows(table, job.script, {} if data is None else constants, job.replay, job.scope, job.files)
+    rows = make_rows(table, job.script, {} if data is None else constants, job.replay, job.scope, job.files)
+    numbers = [name for name, kind in job.script.variables.items() if kind == "number" and name != job.replay.key]
+    spell_out_numbers(table, numbers, job.replay.decimal)
+    return table, rows
 
 
 def _constants(job: Job, variables: Mapping[str, object], *, has_data: bool) -> dict[str, str]:
@@ -34,7 +38,8 @@ def _constants(job: Job, variables: Mapping[str, object], *, has_data: bool) -> 
 def _table(job: Job, data: Data | None, constants: Mapping[str, str]) -> Table:
     if isinstance(data, str | Path):
         wanted = {*job.script.variables, *filter(None, [job.replay.key])} - constants.keys()
-        return read_table(Path(data), wanted, sheet=job.replay.sheet, encoding=job.replay.encoding)
+        table = read_table(Path(data), wanted, sheet=job.replay.sheet, encoding=job.replay.encoding)
+        return restore_input(table, wanted, job.script.extracts)
     records = [constants] if data is None else list(data)
     header = list(dict.fromkeys(chain.from_iterable(records)))
     for number, record in enumerate(records, 1):

@@ -1,39 +1,49 @@
-"""The results of a batch, as CSV for people and JUnit for CI."""
+"""The results of a batch, as CSV or a workbook for people and JUnit for CI."""
 
 import csv
 import io
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from handrail.rpa.rows.outcomes import STATUSES, Outcome
-from handrail.rpa.rows.tables import Table, column_key
+from handrail.rpa.rows.cells import unmerged
+from handrail.rpa.rows.earlier_results import INPUT_PREFIX, RESULT_COLUMNS, escape_formula
+from handrail.rpa.rows.outcomes import Outcome
+from handrail.rpa.rows.tables import Table
 from handrail_sandbox.errors import StorageError, UsageError
 
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
 
-def results_csv(table: Table, extracts: Sequence[str], outcomes: Sequence[Outcome]) -> bytes:
-    """The input's columns, then ours. If the input is an earlier results file, its old results give way."""
-    ours = ["status", "error", *extracts]
-    keys, our_keys = list(map(column_key, table.header)), set(map(column_key, ours))
-    lines = [cells + [""] * (len(keys) - len(cells)) for _, cells in table.lines]
-    was_ours = {"status", "error"} <= set(keys) and all(cells[keys.index("status")] in STATUSES for cells in lines)
-    kept = [place for place, key in enumerate(keys) if not (was_ours and key in our_keys)]
+
+def results_file(path: Path, table: Table, extracts: Sequence[str], outcomes: Sequence[Outcome]) -> bytes:
+    """Return the results in the format that the file's name promises."""
+    if path.suffix.lower() != ".xlsx":
+        return results_csv(table, extracts, outcomes, "\t" if path.suffix.lower() == ".tsv" else ",")
+    from handrail.rpa.rows.results_workbook import workbook_bytes  # openpyxl is slow to import
+
+    try:
+        return workbook_bytes(table.sheet or "Results", _result_lines(table, extracts, outcomes))
+    except OSError as error:  # it is built in a temporary file
+        raise _cannot_write(path, error) from None
+
+
+def results_csv(table: Table, extracts: Sequence[str], outcomes: Sequence[Outcome], separator: str = ",") -> bytes:
     text = io.StringIO()
-    writer = csv.writer(text)
-    header = [f"input_{name}" if name in ours else name for name in (table.header[place] for place in kept)]
-    writer.writerow(map(_as_text, [*header, *ours]))
-    for cells, outcome in zip(lines, outcomes, strict=True):
-        results = [outcome.status, outcome.error, *(outcome.extracted.get(name, "") for name in extracts)]
-        writer.writerow(map(_as_text, [*(cells[place] for place in kept), *results]))
+    lines = _result_lines(table, extracts, outcomes)
+    csv.writer(text, delimiter=separator).writerows(map(escape_formula, cells) for cells in lines)
     # Excel needs the byte-order mark to read accents, and other programs are better off without.
     return text.getvalue().encode("utf-8" if table.plain_utf8 or text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. A plain signed number is none."""
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[\d.,]+", cell)
-    return f"'{cell}" if is_formula else cell
+def _result_lines(table: Table, extracts: Sequence[str], outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
+    """Yield the header and the rows: the input's columns, then ours."""
+    ours, width = [*RESULT_COLUMNS, *extracts], len(table.header)
+    yield [*(INPUT_PREFIX + name if name in ours else name for name in table.header), *ours]
+    for (_, cells), outcome in zip(table.lines, outcomes, strict=True):
+        results = [outcome.status, outcome.error, *(outcome.extracted.get(name, "") for name in extracts)]
+        yield [*map(unmerged, cells[:width]), *[""] * (width - len(cells)), *results]
 
 
 def results_junit(name: str, outcomes: Sequence[Outcome]) -> bytes:
@@ -57,15 +67,47 @@ def _xml(text: str) -> str:
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path]) -> None:
-    for output in filter(None, outputs):
-        if any(output.resolve() == path.resolve() for path in inputs):
+    """Raise `UsageError` unless each output is a file of its own that can be written."""
+    named = list(filter(None, outputs))
+    for index, output in enumerate(named):
+        if any(_is_same_file(output, path) for path in inputs):
             raise UsageError(f"Writing the results to {output} would replace an input. Choose another name.")
-        if output.is_dir() or not output.parent.is_dir():
-            raise UsageError(f"The results cannot be written to {output}. Name a file in a folder that exists.")
+        if any(_is_same_file(output, path) for path in named[:index]):
+            raise UsageError(f"--out and --junit are the same file, {output}. Give each its own.")
+        if output.suffix.lower() in _OTHER_SPREADSHEETS:
+            raise UsageError(f"The results cannot be written as {output.suffix}. Name a .csv or .xlsx file.")
+        try:
+            _try_writing(output)
+        except OSError as error:
+            raise UsageError(
+                f"The results cannot be written to {output}: {error.strerror}. "
+                "Name a file that you may write, in a folder that exists."
+            ) from None
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _try_writing(path: Path) -> None:
+    """Raise what writing would, and leave the file as it is."""
+    if not path.exists():
+        target = Path(os.path.realpath(path))
+        target.touch(exist_ok=False)
+        target.unlink()
+    elif not path.is_fifo():  # closing a pipe would end its reader
+        os.close(os.open(path, os.O_WRONLY))
 
 
 def write_output(path: Path, data: bytes) -> None:
     try:
         path.write_bytes(data)
     except OSError as error:
-        raise StorageError(f"Cannot write {path}: {error.strerror}. The ledger has the results: run again.") from None
+        raise _cannot_write(path, error) from None
+
+
+def _cannot_write(path: Path, error: OSError) -> StorageError:
+    return StorageError(f"Cannot write {path}: {error.strerror}. The ledger has the results: run again.")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,13 +13,17 @@ from typing import Any, NoReturn
 import orjson
 
 from handrail.rpa.options import DataOptions
-from handrail.rpa.rows.tables import Broken, Exact, Table, column_key
+from handrail.rpa.rows.cells import Repeated, Stored, Unreadable, unmerged
+from handrail.rpa.rows.quantities import read_quantity
+from handrail.rpa.rows.tables import Table, column_key
+from handrail.rpa.rows.totals import likely_total
 from handrail.rpa.script.model import Script
-from handrail.rpa.script.parsing import read_boolean, read_date, read_number
+from handrail.rpa.script.parsing import read_boolean, read_date
 from handrail_sandbox.errors import UsageError
 
 LONGEST_VALUE = 100_000
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale?)\b:?", re.IGNORECASE)
+_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|NV|WERT!|BEZUG!|#{4,})")
+_SCIENTIFIC = re.compile(r"\d(?:[.,](?P<decimals>\d+))?E\+(?P<exponent>\d\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +39,11 @@ class _Column:
     table: Table
     name: str
     cells: list[str]
+    place: int | None = None
+    """None for a constant."""
 
     def refuse(self, index: int, problem: str) -> NoReturn:
-        where = f"{self.table.source}, line {self.table.lines[index][0]} (row {index + 1})"
+        where = f"{self.table.locate(self.table.lines[index][0], self.place)} (row {index + 1})"
         raise UsageError(f"{where}, column {self.name}: {self.cells[index][:80]!r} {problem}. No row was run.")
 
 
@@ -46,16 +52,19 @@ def make_rows(
 ) -> list[Row]:
     """`scope` is what, besides its values, makes a row the same row again."""
     if not table.lines:
-        raise UsageError(f"{table.source} has a header and no rows.")
+        raise UsageError(f"{table.source} has a header and no rows{' that are shown' * bool(table.hidden)}.")
     columns = _columns(table, [*script.variables, *filter(None, [options.key])], constants)
-    _refuse_totals(table, [column for name, column in columns.items() if name not in constants])
+    _refuse_totals(table, [column.place for column in columns.values() if column.place is not None])
+    _refuse_hidden_twins(table, [columns[options.key]] if options.key else list(columns.values()))
+    for name, column in columns.items():
+        _refuse_damage(column, script.variables.get(name, "text"))
     values = {name: _plain(columns[name], kind, script, options, files) for name, kind in script.variables.items()}
     if options.key:
         if "" in (keys := columns[options.key].cells):
             columns[options.key].refuse(keys.index(""), "is empty, and it is the --key")
-        identities = [[unicodedata.normalize("NFC", key) for key in keys]]
+        identities = [[unicodedata.normalize("NFC", str(key)) for key in keys]]
     else:
-        identities = [_identities(values[name], script.variables[name]) for name in sorted(values)]
+        identities = [_identities(columns[name], values[name], script.variables[name]) for name in sorted(values)]
     rows, seen = [], Counter[bytes]()
     for index in range(len(table.lines)):
         identity = orjson.dumps([script.id, scope, *(column[index] for column in identities)])
@@ -80,26 +89,64 @@ def _columns(table: Table, names: list[str], constants: Mapping[str, str]) -> di
             )
         if len(places) > 1 or name in constants:
             raise UsageError(f"{name} is given twice, in the columns of {table.source} or by --var. Keep one.")
-        cells = [cells[places[0]] if places[0] < len(cells) else "" for _, cells in table.lines]
-        columns[name] = _Column(table, table.header[places[0]], cells)
+        cells = [_cell(cells, places[0]) for _, cells in table.lines]
+        columns[name] = _Column(table, table.header[places[0]], cells, places[0])
         for index, (_, line) in enumerate(table.lines):
             if table.separator and places[0] >= len(line):
                 columns[name].refuse(index, f"is missing: the row has {len(line)} of {len(keys)} cells")
     return columns
 
 
-def _refuse_totals(table: Table, columns: list[_Column]) -> None:
-    number, cells = table.lines[-1]
-    says_total = _TOTAL.fullmatch(next(filter(None, cells), ""))
-    has_gaps = not all(column.cells[-1] for column in columns)
-    if says_total and has_gaps and len(table.lines) > 1:
-        raise UsageError(f"{table.source}, line {number} looks like a row of totals, not data. Remove it.")
+def _cell(cells: list[str], place: int) -> str:
+    return unmerged(cells[place]) if place < len(cells) else ""
+
+
+def _refuse_totals(table: Table, places: list[int]) -> None:
+    if table.is_file and (found := likely_total(table.lines, places)):
+        where = table.locate(table.lines[found[0]][0], found[1])
+        raise UsageError(
+            f"{where} looks like a row of totals, not data. Remove it. If it is data, enter it alone with --var."
+        )
+
+
+def _refuse_hidden_twins(table: Table, columns: list[_Column]) -> None:
+    """A key counts the equal rows above, so a row below a hidden twin would change its key with the filter."""
+    places = [column.place for column in columns if column.place is not None]
+    hidden = {tuple(_cell(cells, place) for place in places): number for number, cells in reversed(table.hidden)}
+    for number, cells in table.lines if hidden and places else ():
+        if (twin := hidden.get(tuple(_cell(cells, place) for place in places), number)) < number:
+            raise UsageError(
+                f"{table.locate(number, places[0])}: its row cannot be told from the hidden row {twin}. "
+                "Show that row, or give --key with a column in which they differ."
+            )
+
+
+def _refuse_damage(column: _Column, kind: str) -> None:
+    """Refuse a cell that a spreadsheet has spoiled, or that does not say which value it has."""
+    if column.place is None or not column.table.is_file:
+        return
+    for index, cell in enumerate(column.cells):
+        if isinstance(cell, Unreadable):
+            column.refuse(index, cell.problem)
+        if isinstance(cell, Stored) and kind == "text" and cell.text_problem:
+            column.refuse(index, cell.text_problem)
+        if _ERROR.fullmatch(cell):
+            column.refuse(index, "is a spreadsheet's error. Put it right, and save the file again")
+        if _has_lost_digits(cell, kind):
+            column.refuse(index, "is a long number that a spreadsheet has rounded. Export it again, as text")
+        if kind == "number" and cell and isinstance(column.table.lines[index][1][column.place], Repeated):
+            column.refuse(index, "is merged over several rows, and may be meant for each or for all. Unmerge it")
+
+
+def _has_lost_digits(cell: str, kind: str) -> bool:
+    """Excel writes a number of 12 digits or more as 4.00638E+12, and a shorter one too in a narrow column."""
+    found = _SCIENTIFIC.fullmatch(cell)
+    least = 11 if kind == "number" else 7
+    return bool(found and int(found["exponent"]) >= max(least, len(found["decimals"] or "") + 1))
 
 
 def _plain(column: _Column, kind: str, script: Script, options: DataOptions, files: Sequence[Path]) -> list[str]:
     for index, cell in enumerate(column.cells):
-        if isinstance(cell, Broken):
-            column.refuse(index, "is all that the workbook holds. Open it, put that right and save it")
         if len(cell) > LONGEST_VALUE:
             column.refuse(index, f"is longer than {LONGEST_VALUE:,} characters")
         if script.screen == "desktop" and re.search(r"[\x00-\x1f]", cell):
@@ -107,9 +154,7 @@ def _plain(column: _Column, kind: str, script: Script, options: DataOptions, fil
     if kind.startswith("date"):
         return _settled(column, read_date, options.date_order, kind[5:], "a date", "--date-order dmy or mdy")
     if kind == "number":
-        # Where commas separate the cells, or there is no file, a dot is a decimal point.
-        usual = "." if column.table.separator in ("", ",") and not any("," in cell for cell in column.cells) else ""
-        return _settled(column, _read_number, options.decimal, usual, "a number", "--decimal . or --decimal ,")
+        return _numbers(column, options.decimal)
     if kind == "boolean":
         flags = list(map(read_boolean, column.cells))
         if None in flags:
@@ -117,12 +162,24 @@ def _plain(column: _Column, kind: str, script: Script, options: DataOptions, fil
         return ["yes" if flag else "no" for flag in flags]
     if kind == "file":
         return [_file(column, index, files, options.upload_dir) for index in range(len(column.cells))]
-    return [str(cell).replace("\r\n", "\n").replace("\r", "\n") for cell in column.cells]
+    return [
+        cell.shown if isinstance(cell, Stored) else cell.replace("\r\n", "\n").replace("\r", "\n")
+        for cell in column.cells
+    ]
 
 
-def _read_number(cell: str) -> Mapping[Any, str]:
-    is_stored_number = isinstance(cell, Exact) and " " not in cell and "-" not in cell[1:]  # not as 00000-0000
-    return dict.fromkeys(".,", str(cell)) if is_stored_number else read_number(cell)
+def _numbers(column: _Column, decimal: str | None) -> list[str]:
+    """A percentage is the number before its sign. A number that a workbook stores has no decimal mark to settle."""
+    written = replace(column, cells=["" if isinstance(cell, Stored) and cell.number else cell for cell in column.cells])
+    # Where commas separate the cells, or there is no file, a dot is a decimal point.
+    usual = "." if column.table.separator in ("", ",") and not any("," in cell for cell in written.cells) else ""
+    read = _settled(written, read_quantity, decimal, usual, "a number", "--decimal . or --decimal ,")
+    numbers = [number or getattr(cell, "number", "") for number, cell in zip(read, column.cells, strict=True)]
+    if any("%" in cell for cell in column.cells):
+        for index, (cell, number) in enumerate(zip(column.cells, numbers, strict=True)):
+            if number and "%" not in cell and 0 < abs(Decimal(number)) < 1:
+                column.refuse(index, "is among percentages, and could be a fraction of 1 or of 100. Write it with %")
+    return numbers
 
 
 def _settled(
@@ -161,8 +218,11 @@ def _file(column: _Column, index: int, files: Sequence[Path], folder: Path | Non
     return str(path)
 
 
-def _identities(values: list[str], kind: str) -> list[str]:
+def _identities(column: _Column, values: list[str], kind: str) -> list[str]:
     """The same value however it was saved: 42.5 is 42.50, and a file is its name wherever the folder is."""
     if kind == "number":
         return [value and f"{Decimal(value).normalize():f}" for value in values]
+    if kind == "text":  # 7.50% is 7.5%, and 9:30 is 09:30:00
+        pairs = zip(column.cells, values, strict=True)
+        values = [str(cell) if isinstance(cell, Stored) else value for cell, value in pairs]
     return [unicodedata.normalize("NFC", Path(value).name if kind == "file" else value) for value in values]

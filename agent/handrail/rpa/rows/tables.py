@@ -3,48 +3,54 @@
 import codecs
 import csv
 import io
-import re
+import logging
 import unicodedata
-import warnings
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from datetime import datetime, time
-from decimal import Decimal
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from bs4.dammit import UnicodeDammit
 
+from handrail.rpa.rows.cells import UNCALCULATED, Line, Repeated, Sheet, Unreadable, cell_name
+from handrail.rpa.rows.merged_cells import fill_down, mark_spans
+from handrail.rpa.rows.totals import has_gaps, label_place
 from handrail_sandbox.errors import UsageError
 
 LARGEST_FILE = 256 * 2**20
 MOST_ROWS = 1_000_000
 HEADER_WITHIN = 100
 SEPARATORS = ",;\t|"
-_DIGITS_ONLY = re.compile(r'(0|\\?[- ]|"[- ]")*0')
-"""A number format such as 000, or a postcode's 00000-0000."""
+_DAMAGE = (zipfile.BadZipFile, zlib.error, ArithmeticError, EOFError, LookupError, OSError, RuntimeError, SyntaxError)
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
-Line = tuple[int, list[str]]
-
-
-class Exact(str):
-    """A number that a spreadsheet stored as one, so its dot is a decimal point."""
-
-
-class Broken(str):
-    """A cell that has no value. It holds the reason."""
+_logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Table:
+    """A header and the rows of data below it."""
+
     source: str
     header: list[str]
     lines: list[Line]
     separator: str = ""
     plain_utf8: bool = False
     """It had no byte-order mark, so whatever wrote it may not read one."""
+    sheet: str = ""
+    hidden: list[Line] = field(default_factory=list)
+    """The rows that a sheet hides, which are not among `lines`."""
+
+    @property
+    def is_file(self) -> bool:
+        return bool(self.separator or self.sheet)
+
+    def locate(self, number: int, place: int | None) -> str:
+        """Say where a cell is: by its name in a sheet, and otherwise by its line."""
+        where = f"cell {cell_name(number, place)}" if self.sheet and place is not None else f"line {number}"
+        return f"{self.source}, {where}"
 
 
 def column_key(name: str) -> str:
@@ -70,6 +76,8 @@ def read_table(path: Path, wanted: Collection[str], *, sheet: str | None = None,
 
 
 def _from_text(path: Path, data: bytes, keys: set[str], encoding: str | None) -> Table:
+    if data.startswith(_BYTE_ORDER_MARKS):  # as in our own results, whatever the input's encoding was
+        encoding = None
     decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
     text = (decoded.unicode_markup or "").rstrip("\x1a")
     if "\0" in text or decoded.contains_replacement_characters:
@@ -93,7 +101,7 @@ def _from_text(path: Path, data: bytes, keys: set[str], encoding: str | None) ->
         return matches, width, -sum(len(cells) > width for _, cells in head[place:])
 
     separator = max(SEPARATORS, key=fit)
-    header, rows = _below_header(path, lines(separator, strict=True), keys)
+    (_, header), rows = _below_header(path, lines(separator, strict=True), keys)
     for number, cells in rows:
         if any(cells[len(header) :]):
             raise UsageError(
@@ -104,82 +112,91 @@ def _from_text(path: Path, data: bytes, keys: set[str], encoding: str | None) ->
     return Table(str(path), header, rows, separator, plain)
 
 
-def _from_workbook(path: Path, data: bytes, keys: set[str], sheet: str | None) -> Table:
-    import openpyxl
+def _from_workbook(path: Path, data: bytes, keys: set[str], name: str | None) -> Table:
+    name, sheet = _read_sheet(path, data, keys, name)
+    fill_down(sheet.lines, sheet.merged)
+    (top, header), lines = _below_header(path, sheet.lines, keys)
+    places = [place for place, title in enumerate(header) if column_key(title) in keys]
+    titles = (area for area in sheet.merged if area.top <= top <= area.bottom and area.left in places)
+    bottom = max((area.bottom for area in titles), default=top)
+    for place in places:
+        if any(place in columns for columns in sheet.hidden_columns):
+            _logger.warning("The column %s of %s is hidden. The script needs it, so it is read.", header[place], path)
+    below = [line for line in lines if line[0] > bottom and not _is_blank(line[1], places)]
+    table = Table(str(path), header, [], sheet=name)
+    totals = []
+    for number, cells in below:
+        is_summary = number in sheet.summary_rows and not has_gaps(header, [sheet.summary_rows[number]])
+        if number in sheet.hidden_rows:
+            table.hidden.append((number, cells))
+        elif number in sheet.total_rows or (is_summary and (label_place(cells) is not None or has_gaps(cells, places))):
+            totals.append(number)
+        elif is_summary:
+            raise UsageError(
+                f"{table.locate(number, sheet.summary_rows[number])} sums up its column, so its row may be no data. "
+                "Delete the row, or replace the formula by its value."
+            )
+        elif places and all(place < len(cells) and isinstance(cells[place], Repeated) for place in places):
+            raise UsageError(
+                f"{table.locate(number, places[0])} is merged with the row above, as is all that the script takes from "
+                "its row. Delete the row, or unmerge the cells to enter it twice."
+            )
+        else:
+            table.lines.append((number, cells))
+    mark_spans(header, table.lines, sheet.merged)
+    _report_left_out(path, "hidden or filtered out", [number for number, _ in table.hidden])
+    _report_left_out(path, "totals", totals)
+    return table
+
+
+def _read_sheet(path: Path, data: bytes, keys: set[str], name: str | None) -> tuple[str, Sheet]:
+    from handrail.rpa.rows.xlsx import Workbook  # openpyxl is slow to import
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 4 * LARGEST_FILE:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(part.file_size for part in archive.infolist()) > 4 * LARGEST_FILE:
             raise UsageError(f"{path} unpacks to more than {4 * LARGEST_FILE // 2**20} MiB. Split it.")
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not know
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            name = sheet or _best_sheet(path, book, keys)
-            if name not in book.sheetnames:
-                raise UsageError(f"{path} has no sheet {name}. It has {', '.join(book.sheetnames)}.")
-            lines = list(islice(_sheet_lines(book[name]), MOST_ROWS + HEADER_WITHIN + 1))
-            if _has_formula_without_value(data):
-                _mark_formulas(lines, openpyxl.load_workbook(io.BytesIO(data), read_only=True)[name])
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
+        book = Workbook(archive)
+        if not name:
+            heads = {title: book.sheet(title, HEADER_WITHIN).lines for title in book.visible_names}
+            name = _best_sheet(path, heads, keys)
+        if name not in book.names:
+            raise UsageError(f"{path} has no sheet {name}. It has {', '.join(book.names)}.")
+        sheet = book.sheet(name, MOST_ROWS + HEADER_WITHIN + 1)
+    except UsageError:
+        raise
+    except (*_DAMAGE, TypeError, ValueError):
         raise UsageError(f"{path} is not an XLSX workbook, or is damaged. Save it as XLSX or CSV.") from None
-    return Table(str(path), *_below_header(path, lines, keys))
+    if len(sheet.lines) > MOST_ROWS + HEADER_WITHIN:
+        raise UsageError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
+    return name, sheet
 
 
-def _best_sheet(path: Path, book: Any, keys: set[str]) -> str:
-    shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    fits = {sheet.title: _header_place(list(islice(_sheet_lines(sheet), HEADER_WITHIN)), keys)[0] for sheet in shown}
-    best = [name for name, fit in fits.items() if fit == max(fits.values())]
-    if len(best) > 1 and fits[best[0]]:
+def _best_sheet(path: Path, heads: dict[str, list[Line]], keys: set[str]) -> str:
+    fits = {name: _header_place(head, keys)[0] for name, head in heads.items() if head}
+    if not fits:
+        raise UsageError(f"{path} is empty.")
+    most = max(fits.values())
+    best = [name for name, fit in fits.items() if fit == most]
+    if len(best) > 1 and most:
         raise UsageError(f"The sheets {' and '.join(best)} of {path} have the same columns. Choose one with --sheet.")
-    return str(best[0])
+    return best[0]
 
 
-def _sheet_lines(sheet: Any) -> Iterator[Line]:
-    sheet.reset_dimensions()  # some programs write them wrong, and rows would be lost
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        texts = list(map(_cell_text, cells))
-        if any(texts):
-            yield number, texts
+def _is_blank(cells: list[str], places: list[int]) -> bool:
+    """Whether a row holds only formulas with no value, in columns that are not entered."""
+    return all(
+        isinstance(cell, Unreadable) and cell.problem == UNCALCULATED and place not in places
+        for place, cell in enumerate(cells)
+        if cell
+    )
 
 
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if cell.data_type == "e":
-        return Broken(f"the error {value}")
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "seconds")
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        text = "" if value is None else str(value).strip()
-        return re.sub(r"_x000D_\n?", "\n", text)
-    return _number_text(Decimal(f"{value:.15g}") if isinstance(value, float) else Decimal(value), cell.number_format)
-
-
-def _number_text(number: Decimal, style: str) -> str:
-    """With the zeros that its format shows, and never rounded."""
-    if _DIGITS_ONLY.fullmatch(style) and number == int(number) >= 0:
-        width = style.count("0")
-        if len(code := str(int(number)).zfill(width)) == width:
-            digits = iter(code)
-            return Exact(re.sub("0", lambda _: next(digits), re.sub(r'[\\"]', "", style)))
-    if "%" in style:
-        return f"{(number * 100).normalize():f}%"
-    whole, _, part = f"{number:f}".partition(".")
-    decimals = re.search(r"0\.(0+)", style)
-    part = part.ljust(len(decimals[1]) if decimals else 0, "0")
-    return Exact(f"{whole}.{part}" if part else whole)
-
-
-def _has_formula_without_value(data: bytes) -> bool:
-    with zipfile.ZipFile(io.BytesIO(data)) as book:
-        sheets = (book.read(name) for name in book.namelist() if name.startswith("xl/worksheets/"))
-        return any(re.search(rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(<v ?/>|<v></v>|</c>)', sheet) for sheet in sheets)
-
-
-def _mark_formulas(lines: list[Line], sheet: Any) -> None:
-    texts = dict(lines)
-    sheet.reset_dimensions()
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        for column, cell in enumerate(cells):
-            if cell.data_type == "f" and number in texts and not texts[number][column]:
-                texts[number][column] = Broken("a formula that was never calculated")
+def _report_left_out(path: Path, reason: str, numbers: list[int]) -> None:
+    if numbers:
+        more = f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else ""
+        listed = f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"
+        _logger.warning("Left out of %s as %s: %s of the sheet.", path, reason, listed)
 
 
 def _header_place(head: list[Line], keys: set[str]) -> tuple[int, int]:
@@ -191,7 +208,7 @@ def _header_place(head: list[Line], keys: set[str]) -> tuple[int, int]:
     return best[0], scores.index(best) if scores else 0
 
 
-def _below_header(path: Path, lines: Iterable[Line], keys: set[str]) -> tuple[list[str], list[Line]]:
+def _below_header(path: Path, lines: Iterable[Line], keys: set[str]) -> tuple[Line, list[Line]]:
     filled = list(islice((line for line in lines if any(line[1])), MOST_ROWS + HEADER_WITHIN + 1))
     if not filled:
         raise UsageError(f"{path} is empty.")
@@ -200,4 +217,4 @@ def _below_header(path: Path, lines: Iterable[Line], keys: set[str]) -> tuple[li
     rows = [line for line in filled[place + 1 :] if line[1] != header]  # exports repeat it on each page
     if len(rows) > MOST_ROWS:
         raise UsageError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
-    return header, rows
+    return filled[place], rows

@@ -15,7 +15,7 @@ from handrail.rpa.script.model import Script
 from handrail.rpa.script.parsing import read_number, write_number
 
 KINDS = {"account_no": "text", "name": "text", "amount": "number", "due": "date", "paid": "boolean"}
-SCRIPT = Script(format=1, id="rows", variables=KINDS, steps=[{"expect": "Saved"}])
+SCRIPT = Script(format=2, id="rows", variables=KINDS, steps=[{"expect": "Saved"}])
 CLEAN = 'account_no,name,amount,due,paid\n007,"Müller, Zoë",1234.50,2026-03-04,yes\n010,Hélios €,-5.00,2026-12-31,no\n'
 RIGHT = [
     {"account_no": "007", "name": "Müller, Zoë", "amount": "1234.50", "due": "2026-03-04", "paid": "yes"},
