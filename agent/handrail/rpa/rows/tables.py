@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -117,13 +117,11 @@ def _from_workbook(path: Path, data: bytes, keys: set[str], name: str | None) ->
     fill_down(sheet.lines, sheet.merged)
     (top, header), lines = _below_header(path, sheet.lines, keys)
     places = [place for place, title in enumerate(header) if column_key(title) in keys]
-    titles = (area for area in sheet.merged if area.top <= top <= area.bottom and area.left in places)
-    bottom = max((area.bottom for area in titles), default=top)
     for place in places:
         if any(place in columns for columns in sheet.hidden_columns):
             _logger.warning("The column %s of %s is hidden. The script needs it, so it is read.", header[place], path)
-    below = [line for line in lines if line[0] > bottom and not _is_blank(line[1], places)]
     table = Table(str(path), header, [], sheet=name)
+    below = [line for line in _below_merged_header(table, top, lines, sheet, places) if not _is_blank(line[1], places)]
     totals = []
     for number, cells in below:
         is_summary = number in sheet.summary_rows and not has_gaps(header, [sheet.summary_rows[number]])
@@ -147,6 +145,20 @@ def _from_workbook(path: Path, data: bytes, keys: set[str], name: str | None) ->
     _report_left_out(path, "hidden or filtered out", [number for number, _ in table.hidden])
     _report_left_out(path, "totals", totals)
     return table
+
+
+def _below_merged_header(table: Table, top: int, lines: list[Line], sheet: Sheet, places: list[int]) -> list[Line]:
+    """Return the lines without those into which the name of a wanted column is merged."""
+    titles = (area for area in sheet.merged if area.top <= top <= area.bottom and area.left in places)
+    bottom = max((area.bottom for area in titles), default=top)
+    for number, cells in takewhile(lambda line: line[0] <= bottom, lines):
+        for place in places:
+            if not has_gaps(cells, [place]) and not isinstance(cells[place], Repeated):
+                raise UsageError(
+                    f"{table.locate(number, place)} is beside a merged header, and could be a part of it or data. "
+                    "Unmerge the header, and give it one row."
+                )
+    return [line for line in lines if line[0] > bottom]
 
 
 def _read_sheet(path: Path, data: bytes, keys: set[str], name: str | None) -> tuple[str, Sheet]:

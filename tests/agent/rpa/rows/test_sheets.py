@@ -85,6 +85,7 @@ def test_a_cell_merged_down_belongs_to_each_row_below_a_header_of_two_rows(book,
     ("line", "areas", "cause"),
     [
         (["North"], ["A4:B4"], "cell A4 .* across columns"),
+        (["Cy", 5], ["A1:A2"], "cell B2 is beside a merged header"),
         (["Cy"], ["B3:B4"], "cell B4 .* for each or for all"),
         ([None, None, "more"], ["A3:A4", "B3:B4"], "cell A4 is merged with the row above"),
     ],
