@@ -187,12 +187,17 @@ class Binder:
         """Return whether the task asks for these very words."""
         return bool(text.strip()) and holds(self._constants, text.strip().casefold()) and "{{" not in text
 
-    def flag_for(self, label: str, checked: bool) -> str | None:
-        """The yes-or-no variable that a checkbox stands for: by its name or, failing that, as the only candidate."""
-        fitting = [name for name, value in self.variables.items() if read_boolean(value) is checked]
-        words = set(re.findall(r"[^\W_]{3,}", label.casefold()))
-        named = [name for name in fitting if words & set(re.findall(r"[^\W_]+", name.casefold()))]
-        chosen = named or [name for name in fitting if name not in self.kinds]
+    def flag_for(self, label: str, checked: bool, other_labels: Collection[str]) -> str | None:
+        """Return the yes-or-no variable that a checkbox stands for: by its name or else as the only one left."""
+
+        def is_named(name: str, text: str) -> bool:
+            return bool({*re.findall(r"[^\W_]{3,}", text.casefold())} & {*re.findall(r"[^\W_]+", name.casefold())})
+
+        fitting = [name for name, value in self.variables.items() if value.strip() and read_boolean(value) is checked]
+        left = [
+            name for name in fitting if name not in self.kinds and not any(is_named(name, one) for one in other_labels)
+        ]
+        chosen = [name for name in fitting if is_named(name, label)] or left
         return chosen[0] if len(chosen) == 1 else None
 
     def mentions(self, text: str) -> bool:

@@ -147,7 +147,9 @@ class _Episode:
         is_shown = any(part in text or text in part for part in changed for text in texts if text)
         is_of_a_table = any(piece.column for piece in pick.record)
         still_there = last_state(widget, [draft]) is not None
-        is_in_own_list = widget.kind == "choice" and _is_in_popup(pick, widget)
+        is_in_own_list = _is_in_popup(pick, widget) and (
+            widget.kind == "choice" or any(map(self._binder.is_in_a_list, texts))
+        )
         return (
             is_shown
             or is_in_own_list

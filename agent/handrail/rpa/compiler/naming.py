@@ -164,9 +164,7 @@ class Namer:
         ways = ways or [way for way in identity.tried if way.name and not re.search(r"\d", way.name)]
         if not ways:
             return None
-        is_label = identity.kind in FIELD_KINDS and binder.name_of(
-            ways[0].name
-        )  # It only happens to read like a value.
+        is_label = identity.kind in FIELD_KINDS and ways[0].name and not ways[0].within  # It only reads like a value.
         place = _selector(ways[0], binder.ignoring(binder.variables) if is_label else binder)
         needs_role = draft.verb == "click" and not place.role and place.name
         return place.model_copy(update={"role": identity.role}) if needs_role else place
@@ -194,13 +192,21 @@ class Namer:
 
     def _binder_for(self, draft: Draft, identity: ElementInfo) -> Binder:
         """Leave out the variables that were entered elsewhere, and that the target can resemble only by chance."""
-        here = self._drafts.index(draft)
-        chance = set()
+        here, variables = self._drafts.index(draft), self._binder.variables
+        own = self._binder.name_of(identity.name)
+        is_last_click = not any(
+            one.verb == "click" and one.before and one.before.name == identity.name for one in self._drafts[here + 1 :]
+        )
+        chance = {
+            name for name, value in variables.items() if is_everyday(value) and not (name == own and is_last_click)
+        }
+        sought = {entry.variable for entry in self._entries if entry.place < here and not entry.is_choice}
         for entry in self._entries:
-            value = self._binder.variables[entry.variable]
-            was_searched_for = entry.place < here and not entry.is_choice
-            is_in_label = identity.kind in FIELD_KINDS and (entry.is_choice or entry.place == here)
-            if is_everyday(value) or is_in_label or (is_slight(value) and not was_searched_for):
+            value, is_in_label = (
+                variables[entry.variable],
+                identity.kind in FIELD_KINDS and entry.variable not in sought,
+            )
+            if is_everyday(value) or is_in_label or (is_slight(value) and entry.variable not in sought):
                 chance.add(entry.variable)
         if identity.role in (*_CHOICES, "checkbox"):
             chance -= {self._binder.name_of(identity.name)}

@@ -15,6 +15,7 @@ from handrail_drivers.elements import PageSnapshot
 LONGEST = 200
 LONGEST_KEY = 60
 A_FEW_LINES = 12
+MOST_MESSAGES = 4
 _CALENDAR = {
     name.casefold()
     for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
@@ -89,8 +90,8 @@ def expectation(drafts: Sequence[Draft], binder: Binder) -> steps.Expectation | 
     pages, saves = [page for draft in drafts for page in draft.readings], drafts[0].step.save
     is_answer_telling = bool(saves) and all(save.status != 200 or save.answer is not None for save in saves)
     stays = not drafts[0].navigated
-    if text := _message(pages, binder, is_needed=not is_answer_telling, is_same_page=stays):
-        return steps.Expectation(line=text)
+    if texts := _messages(pages, binder, is_needed=not is_answer_telling, is_same_page=stays):
+        return steps.Expectation(line=texts if len(texts) > 1 else texts[0])
     keys = [str(Placeholder(name)) for name, value in binder.variables.items() if len(value) > 2]
     lines = [
         (page, line, generalised(line, binder)) for page in pages for line in page.lines if line not in page.errors
@@ -115,8 +116,8 @@ def _is_fit(text: str) -> bool:
     return len(text) <= LONGEST and has_words(text) and not re.fullmatch(r"[a-z]+(_[a-z]+)+", text)  # an icon's name
 
 
-def _message(pages: list[PageSnapshot], binder: Binder, *, is_needed: bool, is_same_page: bool) -> str:
-    """Return the template for the line in which the application best says that all went well, or nothing."""
+def _messages(pages: list[PageSnapshot], binder: Binder, *, is_needed: bool, is_same_page: bool) -> tuple[str, ...]:
+    """Return the lines in which the application best says that all went well. Of several, a row may get only some."""
     values = binder.variables.values()
     alerts = [" ".join(page.dialog.split()) for page in pages if page.dialog and not page.dialog.endswith("?")]
     errors = {line for page in pages for line in page.errors} - {line for page in pages for line in page.successes}
@@ -143,7 +144,9 @@ def _message(pages: list[PageSnapshot], binder: Binder, *, is_needed: bool, is_s
         if is_usable and (is_praise or (line in marked and is_remark)) and (is_needed or not is_history):
             varies = len(placeholders(text)) > 1 or text.count("*") > 1
             ranked.append(((line not in marked, not is_praise, line not in good, varies), text))
-    return min(ranked, key=lambda pair: pair[0])[1] if ranked else ""
+    best = min((rank for rank, _ in ranked), default=None)
+    texts = tuple(dict.fromkeys(text for rank, text in ranked if rank == best))
+    return texts[:MOST_MESSAGES] if best and not any(best[:2]) else texts[:1]
 
 
 def extraction(drafts: Sequence[Draft], binder: Binder, answer: str) -> steps.Extract | None:

@@ -13,9 +13,9 @@ from handrail.rpa.compiler.outcome import generalised
 from handrail.rpa.compiler.records import key_pattern
 from handrail.rpa.script import steps
 from handrail.rpa.script.parsing import letters, read_date
-from handrail.rpa.script.templates import Placeholder, placeholders
+from handrail.rpa.script.templates import Placeholder, items_of, placeholders
 from handrail_drivers import actions
-from handrail_drivers.elements import FIELD_KINDS, ElementInfo, Locator
+from handrail_drivers.elements import ElementInfo, Locator
 
 _DATE_PARTS = (("%d", "%-d"), ("%m", "%-m", "%B", "%b"), ("%Y", "%y"))
 
@@ -89,7 +89,7 @@ class PageSteps:
         picked += [pick.code for pick in draft.picks if binder.name_of(pick.code) and not is_slight(pick.code)]
         if listed := binder.list_of([*shown, *picked, *typed]):
             marks["create"] |= before.kind == "text" and bool({*typed} & {*shown} - {*picked})
-            marks["masked"] = not binder.list_of(shown)
+            marks["masked"] = not binder.list_of([item for text in shown for item in (text, *items_of(text, ","))])
             return steps.Select(select=place, option=binder.use_list(listed[0]), each=listed[1], **marks)
         new = [text for text in shown if text not in kept] or list(shown)
         whole = next((text for text in (*picked[::-1], *new) if binder.name_of(text)), "")
@@ -103,7 +103,7 @@ class PageSteps:
         option = self._option(text)
         values = [binder.variables[found.name] for found in placeholders(option)] or [text]
         is_told = any(one.casefold() in text.casefold() or values[0].casefold() in one.casefold() for one in shown)
-        marks["masked"] = before.kind in FIELD_KINDS and draft.after is not None and not is_told
+        marks["masked"] = not is_told
         return steps.Select(select=place, option=option, **marks)
 
     def _day(self, place: steps.Selector, shown: tuple[str, ...], names: list[str]) -> steps.Acting:
@@ -177,7 +177,8 @@ class PageSteps:
         named = after.model_copy(update={"tried": (Locator(id=after.id, code=after.code),)})
         place = self._place(draft, named if is_other else draft.before)
         by_name = bool(placeholders(place.name))
-        flag = None if after.role == "radio" or by_name else binder.flag_for(f"{after.name} {after.id}", after.checked)
+        others = [_label_of(one.after) for one in self._drafts if one.after and one is not draft and _is_checkbox(one)]
+        flag = None if after.role == "radio" or by_name else binder.flag_for(_label_of(after), after.checked, others)
         if flag:
             binder.kinds[flag] = "boolean"
         return steps.Check(check=place, to=str(Placeholder(flag)) if flag else "yes" if after.checked else "no")
@@ -244,6 +245,10 @@ def _forms_of_parts(day: date, texts: list[str]) -> dict[int, str]:
             return {}
         found |= fits
     return found if len(found) == len(texts) else {}
+
+
+def _label_of(box: ElementInfo) -> str:
+    return f"{box.name} {box.id}"
 
 
 def _is_checkbox(draft: Draft) -> bool:

@@ -14,6 +14,9 @@ from handrail.safety.request_filter import HIDDEN
 from handrail_drivers.elements import ElementInfo
 from handrail_drivers.requests import Request
 
+_ECHO = re.compile(r"^[qs]$|search|filter|return|redirect|referr?er|back_?url|^next$", re.IGNORECASE)
+"""A field that repeats a search, to lead back to it. It says nothing of which record is saved."""
+
 
 @dataclass(frozen=True)
 class _Source:
@@ -42,15 +45,20 @@ class Payloads:
 
     def variables_in(self, request: Request) -> set[str]:
         """Return the variables that a request carries, in its fields or its address."""
-        carried = {found.name for template in self.fields_of(request).values() for found in placeholders(template)}
+        carried = {
+            found.name
+            for template in self.fields_of(request, with_echoes=True).values()
+            for found in placeholders(template)
+        }
         segments = filter(None, map(self._binder.name_of, request.url.split("/")[3:]))
         return carried | {name for name in segments if not is_everyday(self._binder.variables[name])}
 
-    def fields_of(self, request: Request) -> dict[str, str]:
+    def fields_of(self, request: Request, *, with_echoes: bool = False) -> dict[str, str]:
         """Return a template for one field of each variable that the request carries."""
         sent: dict[str, list[str]] = {}
         for name, value in request.fields:
-            sent.setdefault(name, []).append(value)
+            if with_echoes or not _ECHO.search(name):
+                sent.setdefault(name, []).append(value)
         fields: dict[str, str] = {}
         for source in self._sources.values():
             if (
@@ -81,8 +89,6 @@ class Payloads:
         found = [
             (field, template) for field in sent for one in sent[field] if (template := self._template(source, one))
         ]
-        if not source.step:  # Of a key, a second copy such as a search's text may stay in the form.
-            found = [pair for pair in found if not re.search(r"search|filter|^q$|^s$", pair[0], re.IGNORECASE)]
         by_name = [pair for pair in found if pair[0] in named]
         is_chancy = is_slight(value) or is_everyday(value)
         return next(iter(by_name or ([] if is_chancy and (len(found) > 1 or value in ("0", "1")) else found)), None)

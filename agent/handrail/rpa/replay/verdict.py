@@ -114,8 +114,8 @@ class Verdict:
             return False
         if expected and expected.record and not self._lists(expected.record):
             return False
-        if expected and (expected.line or expected.text):
-            found = self._sightings(expected)
+        if expected and expected.wanted:
+            found = [line for text in expected.wanted for line in self._sightings(text, is_whole=bool(expected.line))]
             is_message = any(line in (*self.now.messages, *self.now.gone) for line in found)
             return bool(found) and (not self.before or is_message or not self.errors)
         if not self.before:
@@ -123,15 +123,14 @@ class Verdict:
         is_unforeseen = self._remarks and not expected and not all(map(is_telling, self.responses))
         return not (self.errors or is_unforeseen or self._form_stayed)
 
-    def _sightings(self, expected: Expectation) -> list[str]:
-        text = expected.line or expected.text
-        wanted, lines = pattern(text, self.values, whole=bool(expected.line)), self.new_lines
+    def _sightings(self, text: str, *, is_whole: bool) -> list[str]:
+        wanted, lines = pattern(text, self.values, whole=is_whole), self.new_lines
         if self.is_new_document and (not self.before or not placeholders(text)):
             lines = [*lines, *(line[:LONGEST_LINE] for line in self.now.lines)]
         elif self.is_new_document:  # It may repeat the last row's message. But a record from before proves nothing.
             lines = [*lines, *self.now.messages]
         found = [(line, match) for line in lines if (match := wanted.search(line))]
-        return [line for line, match in found if expected.line or self._is_meant(text, line, match.start())]
+        return [line for line, match in found if is_whole or self._is_meant(text, line, match.start())]
 
     def _is_meant(self, text: str, line: str, start: int) -> bool:
         """A sentence is not found in the middle of another: "Changes were saved" is not "No changes were saved"."""

@@ -229,7 +229,7 @@ class Watch:
         if self._answer_differs:
             got = " and ".join(f"{one.status} {one.redirect}".strip() for one in self._responses)
             return StepFailed(f"The server answered {got}, which is not how it answered the recording.{verdict.said}")
-        wanted = expected and render(expected.line or expected.text or expected.record or expected.url, verdict.values)
+        wanted = expected and render(next(iter(expected.wanted), expected.record or expected.url), verdict.values)
         missed = f"The page does not show {quote(wanted, 400)}." if wanted else "The page is not as after a good row."
         return StepFailed(missed + verdict.said * self.is_open)
 

@@ -102,7 +102,7 @@ class Widgets:
     async def choose(self, entry: Entry, step: steps.Select, wanted: dict[str, str]) -> ElementInfo | None:
         """Choose in a scripted list. `wanted` has the text to search for, and the whole option, for each choice."""
         before = entry.control.identity
-        is_field = before.kind in ("text", "choice") and not (step.masked and wanted)
+        is_field = not step.masked or (not wanted and before.kind in ("text", "choice"))  # It shows what is chosen.
         stale = {*map(_fold, before.shown)} - {*map(_fold, wanted)} if is_field and not step.append else set()
         if stale and (step.each or step.create or not wanted):
             await self._clear(entry)
@@ -118,7 +118,7 @@ class Widgets:
             picked = await self._pick_all(entry, step, wanted)
             now = await self._form.read(entry)
         if now and is_field:
-            _check_shown(entry.locator, now, [*wanted], picked, is_exact=bool(step.each or step.create))
+            _check_shown(entry.locator, now, [*wanted], picked, step)
         entry.value = now.shown if now and is_field and wanted else ()
         return now
 
@@ -127,7 +127,7 @@ class Widgets:
         picked: list[str] = []
         for search, option in wanted.items():
             now = await self._form.read(entry)
-            if not (now and now.kind in ("text", "choice") and _fold(search) in map(_fold, now.shown)):
+            if step.masked or not (now and _fold(search) in _folded_items(now, step)):
                 found = await self._open(entry.control, option, may_be_open=bool(picked or (now and now.expanded)))
                 picked.append(await self._pick(entry, found, search, option, step))
         if picked and await entry.control.read():  # The choice may have sent the form.
@@ -230,9 +230,15 @@ def _fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _check_shown(locator: Locator, now: ElementInfo, wanted: list[str], picked: list[str], *, is_exact: bool) -> None:
+def _folded_items(control: ElementInfo, step: steps.Select) -> list[str]:
+    """Return what a control shows. One that takes several choices may list them in one text."""
+    listed = [item for text in control.shown for item in text.split(",")] if step.each else []
+    return [_fold(text) for text in (*control.shown, *listed)]
+
+
+def _check_shown(locator: Locator, now: ElementInfo, wanted: list[str], picked: list[str], step: steps.Select) -> None:
     """A field may show more than the value, as the option did, or only a part of the option, such as its number."""
-    shown = [_fold(text) for text in now.shown]
+    shown, is_exact = _folded_items(now, step), step.each or step.create
     for value in map(_fold, wanted):
         if value in shown or any(_fold(option) in shown and _has(_fold(option), value) for option in picked):
             continue

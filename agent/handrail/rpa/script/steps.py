@@ -55,13 +55,18 @@ class Expectation(Part):
     """All that is given must hold."""
 
     text: str = Field("", description="A line holds this, and it came with the last commit. * is any text.")
-    line: str = Field("", description="As `text`, but it is all of its line.")
+    line: str | tuple[str, ...] = Field("", description="As `text`, but it is all of its line. Of a list, one will do.")
     record: str = Field("", description="A row of a table or an item of a list newly shows this.")
     url: str = Field("", description="The address's path. * is any text.")
     image: str = Field("", description="The screen shows this image, and it came with the last commit.")
     cleared: str = Field("", description="The screen shows this image of the form, empty again.")
     quiet: bool = Field(False, description="No words show where the screen was blank when the row began.")
     command: str = Field("", description="This command exits with 0. A value is always one argument, or part of one.")
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """The texts of which one must show."""
+        return self.line if isinstance(self.line, tuple) else tuple(filter(None, [self.line or self.text]))
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:

@@ -76,7 +76,7 @@ function boxOf(field) {
   for (const node of lineage(field).take(BOX_DEPTH + 1)) {
     const isTooMuch = node !== field && (isPage(node) || matches(node, 'td, th, tr, form, fieldset') || rectOf(node)[3] > tallest || within(node, 'table, h1, h2, h3').length || fieldsIn(node, parts + 1).length > parts);
     if (isTooMuch) break;
-    if (isOutlined(node) && hasSize(node)) return node;
+    if (isOutlined(node) && hasSize(node) && !lineage(node).take(2).some(isForScreenReaders)) return node;
   }
   return hasSize(field) ? field : (lineage(field).take(3).find(hasSize) ?? field);
 }
@@ -106,6 +106,9 @@ function fieldBeside(element) {
 }
 
 function controlOf(element) {
+  // A web component draws its button around the text that it is given, and a press on that text lands on the component.
+  const inner = shadowOf(element) && !matches(element, FINDABLE) ? [...shadowOf(element).querySelectorAll(FINDABLE)].filter(hasSize) : [];
+  if (inner.length === 1 && kindOf(inner[0]) === 'press' && rectOf(inner[0])[2] >= rectOf(element)[2] / 2) return inner[0];
   const closest = lineage(element).find((node) => matches(node, FINDABLE) || node.control instanceof Element);
   if (closest instanceof HTMLOptionElement) return closest.closest('select') ?? closest;
   if (closest instanceof HTMLLabelElement && closest.control && faceOf(closest.control)) return closest.control;
@@ -211,6 +214,8 @@ const typedValue = (field) => (typeof field.value === 'string' ? field.value : e
 // The value that an entry of a scripted list stands for, where its markup tells.
 const codeOf = (entry) => (isField(entry) ? '' : lineage(entry).take(3).map((node) => attribute(node, 'data-value')).find(Boolean) ?? '');
 
+const isAddress = (href) => /^https?:[^#]*(#[/!].+)?$/.test(href ?? ''); // and not only a peg for a script
+
 const refs = new WeakMap();
 const refOf = (element) => refs.get(element) ?? refs.set(element, Math.random().toString(36).slice(2, 10)).get(element);
 
@@ -240,7 +245,7 @@ function stateOf(control) {
     is_editor: control.isContentEditable === true && roleOf(control) !== 'spinbutton',
     expanded: tagOf(control) === 'summary' ? !!parentOf(control).open : { true: true, false: false }[attribute(control, 'aria-expanded')] ?? null,
     readonly: control.readOnly === true,
-    href: control instanceof HTMLAnchorElement ? control.href : '',
+    href: control instanceof HTMLAnchorElement && isAddress(control.href) ? control.href : '',
     has_default_button: control instanceof HTMLInputElement && [...control.form?.elements ?? []].some((other) => other.type === 'submit'),
     submits: matches(control, BUTTONS) && !!control.form && /submit|image/.test(control.type),
   };

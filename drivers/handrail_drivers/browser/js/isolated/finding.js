@@ -55,7 +55,7 @@ const addressOf = (link) => link.pathname + link.search + (/^#[/!]/.test(link.ha
 function doesTheSame(one, other) {
   const traits = (control) => ['name', 'value', 'formaction', 'onclick', 'data-method'].map((name) => attribute(control, name)).join('\n');
   if (traits(one) !== traits(other)) return false;
-  if (one instanceof HTMLAnchorElement) return /^https?:[^#]*(#[/!].+)?$/.test(one.href) && one.href === other.href;
+  if (one instanceof HTMLAnchorElement) return isAddress(one.href) && one.href === other.href;
   const record = (button) => nearest(button, ROWS) && recordPieces(button).filter(([, holder]) => !nearest(holder, FINDABLE)).length && nearest(button, ROWS);
   return one.type === 'submit' && other.type === 'submit' && !!one.form && one.form === other.form && (record(one) || null) === (record(other) || null);
 }

@@ -6,7 +6,7 @@ const isNearAround = (element, control) => getComputedStyle(control).pointerEven
 // Whether a press on this element operates the control, and not some other control inside or over it.
 function reaches(element, control) {
   const hit = controlOf(element);
-  if (hit === control && isField(control)) return true;
+  if (hit === control && kindOf(control) !== 'other') return true;
   if (kindOf(control) === 'other' && isNearAround(element, control) && kindOf(hit) === 'other') return true;
   return isInside(element, faceOf(control) ?? control) && (hit === control || kindOf(hit) === 'other' || (kindOf(control) === 'other' && isInside(control, hit)));
 }

@@ -17,7 +17,7 @@ function watchPassingLines() {
   const [lines, errors, touched] = [new Set(), new Set(), new Set()];
   const look = () => {
     for (const element of touched) {
-      const isMessage = element.isConnected && textOf(element).length <= MAX_LABEL && !nearest(element, FINDABLE) && isShown(element);
+      const isMessage = element.isConnected && textOf(element).length <= MAX_LABEL && !nearest(element, FINDABLE) && isShown(element) && !lineage(element).take(3).some(isForScreenReaders);
       const isError = isMessage && [element, ...within(element, '*')].some((node) => ERROR_MARKS.test(marksOf(node)));
       for (const line of isMessage ? linesOf(element.innerText) : []) for (const set of isError ? [lines, errors] : [lines]) set.add(line);
     }
@@ -50,7 +50,7 @@ function invalidFields(fields) {
 
 api.readPage = () => {
   const said = (elements) => elements.values()
-    .filter((element) => textOf(element).length < 2000 && !element.querySelector('input, select, textarea') && !matches(element, FINDABLE) && isShown(element))
+    .filter((element) => textOf(element).length < 2000 && !element.querySelector('input, select, textarea') && !matches(element, FINDABLE) && isShown(element) && !lineage(element).take(3).some(isForScreenReaders))
     .take(50).flatMap((element) => linesOf(element.innerText)).toArray();
   const roots = allRoots();
   const every = (selector) => everyMatch(selector, roots);

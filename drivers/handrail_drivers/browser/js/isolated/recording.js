@@ -1,9 +1,9 @@
 // Evidence for the compiler: the locators that find an action's target on the live page, and what became of it.
 
 const MAX_TWINS = 30;
-const MAX_TOUCHED = 3;
+const MAX_TOUCHED = 3; // fields, and as many other controls
 const LARGE_PAGE = 5000; // elements; there, the search for locators ends with the first that works
-const PASSING_CLASS = /\d\d|active|focus|hover|select|open|expand|check|dirty|touch|valid|empty|current|pristine|filled|odd|even|^(css|sc|jsx|svelte)-|[^\w-]/i;
+const PASSING_CLASS = /\d\d|active|focus|hover|select|open|expand|check|dirty|touch|valid|empty|current|pristine|placeholder|default|filled|odd|even|^(css|sc|jsx|svelte)-|[^\w-]/i;
 
 function cssStep(element) {
   const classes = classesOf(element).split(/\s+/).filter((name) => name && !PASSING_CLASS.test(name)).slice(0, 3);
@@ -36,7 +36,7 @@ function* waysInRecord(control, role, pieces) {
   const names = labelsOf(control).slice(0, 2);
   const others = pieces.filter((piece) => piece.length > 2 && !names.includes(piece)).sort((one, other) => other.length - one.length);
   for (const name of names) yield { role, name: others.reduce((text, piece) => text.replaceAll(piece, ANY_TEXT), name) };
-  if (control instanceof HTMLAnchorElement && /^https?:[^#]*(#[/!].+)?$/.test(control.href)) yield { role, code: anyAddressLike(control, pieces) };
+  if (control instanceof HTMLAnchorElement && isAddress(control.href)) yield { role, code: anyAddressLike(control, pieces) };
   const column = columnOf(control);
   if (column) yield { role: role === 'text' ? 'cell' : roleOf(control), column };
   if (role !== 'text') yield { role: roleOf(control) };
@@ -76,10 +76,10 @@ function tryLocators(control) {
     tried.push(...ways.filter((way) => isSure(finds(way))).take(3));
   }
   // What opens a list may be called by the value that it shows, so it is tried by the label beside it too.
-  const label = /press|other/.test(kind) && !isRow && !control.href ? wordsBeside(control, 'previousSibling') : '';
+  const label = /press|other/.test(kind) && !isAddress(control.href) && !record.some((part) => within(part, CELLS).length > 3) ? wordsBeside(control, 'previousSibling') : '';
   if (label) attempt({ css: selectorsOf(control).next().value, within: label });
   for (const id of idsOf(control)) attempt(control.type === 'radio' ? { id, code: attribute(control, 'value') } : { id });
-  if (control instanceof HTMLAnchorElement && /^https?:[^#]*(#[/!].+)?$/.test(control.href)) attempt({ role, code: addressOf(control) });
+  if (control instanceof HTMLAnchorElement && isAddress(control.href)) attempt({ role, code: addressOf(control) });
   selectorsOf(control).some((css) => !wantsMore() || attempt({ css }));
   const last = names.length && !isSure(namesakes) ? [{ role, name: names[0] }] : tried.length ? [] : [{ css: selectorsOf(control).next().value }];
   for (const way of last) {
@@ -106,7 +106,7 @@ function identify(element) {
   const control = controlOf(element);
   const kind = kindOf(control);
   if (isPage(control) && kind === 'other') return remember(control, control) ?? stateOf(control);
-  const field = /press|other/.test(kind) && !control.href ? fieldBeside(control) : undefined;
+  const field = /press|other/.test(kind) && !isAddress(control.href) ? fieldBeside(control) : undefined;
   const isOpener = field && kindOf(field) !== 'select' && !(control instanceof HTMLInputElement) && !/\p{L}{2}/u.test(contentOf(control));
   const identity = {
     field: isOpener ? identified(field) : null,
@@ -122,9 +122,9 @@ function identify(element) {
 function remember(control, touched) {
   state.hit?.watcher?.disconnect();
   const hit = (state.hit = { control: new WeakRef(control), at: Date.now(), changed: false });
-  const others = (state.touched ?? []).filter((ref) => ref.deref()?.isConnected && ref.deref() !== touched);
-  const isKept = (ref, place) => place >= others.length - 1 || isField(ref.deref());
-  state.touched = [...others.filter(isKept), ...(isPage(touched) && !isField(touched) ? [] : [new WeakRef(touched)])].slice(-MAX_TOUCHED - 1);
+  const known = [...(state.touched ?? []).map((ref) => ref.deref()).filter((other) => other?.isConnected && other !== touched), touched];
+  const kept = known.filter((other) => isField(other) || !(isPage(other) || nearest(other, LISTS) || matches(other, TOGGLES)));
+  state.touched = [true, false].flatMap((wanted) => kept.filter((other) => isField(other) === wanted).slice(-MAX_TOUCHED)).map((other) => new WeakRef(other));
   watchPassingLines();
   if (kindOf(control) !== 'other') return;
   hit.watcher = new MutationObserver((changes) => {
