@@ -87,7 +87,7 @@ async def test_a_newer_format_and_a_damaged_line_are_refused_by_name(run):
     path = done.run_dir / "journal.jsonl"
     text = path.read_text()
     for changed, cause in [
-        (text.replace('"format":1', '"format":9'), "version 9"),
+        (text.replace('"format":2', '"format":9'), "version 9"),
         (text.replace("\n", "\n#", 1), "Line 2"),
     ]:
         path.write_text(changed)

@@ -99,7 +99,8 @@ class _Episode:
         # A list's own search box shows only while the list is open.
         is_search = control.kind == "text" and draft.verb != "click" and control.value in ("", *self._typed)
         is_own = _is_in_popup(control, widget) or (widget.kind == "choice" and control.name in ("", widget.name))
-        return is_search and is_own and (widget.kind == "choice" or self._leads_to_option(draft))
+        is_new = self._picks and not any(one.is_on(control) for one in self._drafts[: self._drafts.index(draft)])
+        return is_search and is_own and not is_new and (widget.kind == "choice" or self._leads_to_option(draft))
 
     def _leads_to_option(self, search: Draft) -> bool:
         following = [one for one in self._drafts[self._drafts.index(search) + 1 :] if not one.is_on(search.before)][:1]

@@ -101,7 +101,9 @@ class Namer:
             if not (within or is_named):
                 return None
             return place.model_copy(update={"within": within, "key_column": escape(key.column) if key else ""})
-        return steps.Selector(role="text", name=within) if within and identity.kind == "other" else None
+        if within and identity.kind != "other":  # It must not be found without its key, however alone it was.
+            return steps.Selector(role=identity.role, name=escape(identity.name), within=within)
+        return steps.Selector(role="text", name=within) if within else None
 
     def _key_of(self, binder: Binder, draft: Draft, identity: ElementInfo) -> RecordText | None:
         """What was searched for is likelier the key than a value that is entered later."""

@@ -123,7 +123,7 @@ class Form:
         for entry, now in await self._states():
             state = now or await self.read(entry)
             is_covered = bool(entry.variables) and set(entry.variables) <= set(checked_later)
-            if not (is_covered and (state is None or entry.kind != "text")):
+            if not (is_covered and (state is None or entry.kind != "text" or state.is_editor)):
                 entry.check(state)
 
     async def forget_taken(self) -> None:

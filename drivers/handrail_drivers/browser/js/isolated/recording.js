@@ -65,7 +65,7 @@ function tryLocators(control) {
   const record = recordOf(control);
   const placed = record.flatMap((part) => placedPiecesOf(part)).slice(0, 16);
   const pieces = placed.map(([piece]) => piece);
-  const isSureInRecord = (way) => isSure(search(way, kinds, { roots: record }));
+  const isSureInRecord = (way) => isSure(search(way, kinds, { roots: [...record, ...roots.slice(1).filter((root) => record.some((part) => isInside(root.host, part)))] }));
   const inRecord = pieces.length ? waysInRecord(control, role, pieces).filter(isSureInRecord).toArray() : [];
   const isRow = record.some((part) => matches(part, ROWS));
 
@@ -98,7 +98,7 @@ function tryLocators(control) {
 // Typing after a click describes the same field again, so its locators are kept.
 function identified(control) {
   if (state.identified?.control.deref() !== control || !isField(control)) state.identified = { control: new WeakRef(control), locators: tryLocators(control) };
-  const isLayer = (node) => !isPage(node) && (matches(node, `${LISTS}, [popover]`) || isFloating(node));
+  const isLayer = (node) => !isPage(node) && !isForScreenReaders(node) && (matches(node, `${LISTS}, [popover]`) || isFloating(node));
   return { ...stateOf(control), ...state.identified.locators, layers: lineage(parentOf(control)).filter(isLayer).map(refOf).toArray() };
 }
 
