@@ -32,7 +32,7 @@ class WorkerOptions(Options):
 
 
 class BatchOptions(WorkerOptions):
-    out: Path | None = Field(None, description="Where to write the results as CSV, besides the run's folder.")
+    out: Path | None = Field(None, description="Where to write the results, as CSV or XLSX, besides the run's folder.")
     junit: Path | None = Field(None, description="Where to write the results as JUnit XML.")
     first: int | None = Field(None, ge=1, description="Run only this many of the rows that are left, as a trial.")
     skip_recorded: bool = Field(False, description="Count the row that the recording entered as done, without asking.")

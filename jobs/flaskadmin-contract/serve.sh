@@ -1,0 +1,3 @@
+#!/bin/bash
+# Usage: serve.sh PORT DATA
+exec bash "$(dirname "$0")/../apps/flaskadmin/serve.sh" "$@"
