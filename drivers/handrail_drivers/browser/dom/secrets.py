@@ -82,7 +82,7 @@ class SecretGuard:
         shot = tab.activity.spawn(screenshot())
         reveals = [self._reveal([world for world in all_worlds if world.session is each]) for each in sessions]
         await asyncio.gather(before, shot, *reveals)
-        after = await self._find_boxes(await worlds(tab) if tab.frames else all_worlds[:1])
+        after = await self._find_boxes(await worlds(tab) if tab.has_frames else all_worlds[:1])
         return shot.result(), {box for boxes in (*before.result(), *after) for box in boxes}
 
     def _find_boxes(self, all_worlds: list[World]) -> asyncio.Future[list[list[Box]]]:

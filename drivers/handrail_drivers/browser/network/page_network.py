@@ -123,7 +123,7 @@ class PageNetwork:
     async def _is_in_other_process(self, frame_id: str, tabs: list[Tab]) -> bool:
         for tab in tabs:
             with contextlib.suppress(PageUnavailableError):
-                if tab.frames and frame_id in await frame_parents(tab):
+                if tab.has_frames and frame_id in await frame_parents(tab):
                     return True
         return False
 

@@ -40,13 +40,13 @@ class PageControl:
     async def _on_screen(self, spot: list[float]) -> Point | None:
         world, tab = self.node.world, self.node.world.tab
         same = (world.session, world.context_id)
-        if tab.frames:  # scrolling has moved the frame
+        if tab.has_frames:  # scrolling has moved the frame
             world = next((now for now in await worlds(tab) if (now.session, now.context_id) == same), world)
         box = world.box([*spot, 0, 0])
         point = Point(x=box.x, y=box.y)
         if not (0 <= point.x < tab.size.width and 0 <= point.y < tab.size.height):
             return None
-        top = (await element_at(tab, point)).world if tab.frames else world  # the page around a frame can cover it
+        top = (await element_at(tab, point)).world if tab.has_frames else world  # the page around a frame can cover it
         return point if (top.session, top.context_id) == same else None
 
     async def cover(self) -> Cover | None:

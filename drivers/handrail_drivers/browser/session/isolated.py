@@ -126,7 +126,7 @@ async def element_at(tab: Tab, point: Point | None) -> Node:
 async def worlds(tab: Tab) -> list[World]:
     """Our world in every frame that is displayed, the top one first."""
     top = await World.of(tab)
-    return [top, *await _inside(top, tab.frame_id, await frame_parents(tab))] if tab.frames else [top]
+    return [top, *await _inside(top, tab.frame_id, await frame_parents(tab))] if tab.has_frames else [top]
 
 
 async def frame_parents(tab: Tab) -> dict[str, tuple[str, bool]]:

@@ -101,8 +101,12 @@ class Tab:
         return without_userinfo((self._url if url.startswith("chrome-error:") else url) or BLANK)
 
     @property
+    def has_frames(self) -> bool:
+        return len(self.page.frames) > 1
+
+    @property
     def frames(self) -> list[pw.Frame]:
-        """The frames inside the page. A lazy one that has not begun to load has no document to ask."""
+        """The frames inside the page that have an address. Playwright would wait for ever on a lazy one."""
         return [frame for frame in self.page.frames if frame.parent_frame and frame.url]
 
     @property

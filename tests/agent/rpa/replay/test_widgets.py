@@ -113,3 +113,14 @@ async def test_a_section_that_is_open_already_is_left_open(enters, site):
     widget = """<details id=more ontoggle="if (open) localStorage.open = 1"><summary>More</summary><label>Note
       <input id=note oninput="extra.value = value"></label></details><script>more.open = localStorage.open</script>"""
     assert await enters(widget, [[At("summary")], enter("#note", "First")], "First", ["One", "Two"]) == ["One", "Two"]
+
+
+async def test_an_editor_in_a_frame_that_a_script_wrote(enters):
+    widget = """<div>Notes</div><iframe id=editor title=Notes src='javascript:""'></iframe>
+      <iframe loading=lazy src=/never style="position: absolute; top: 20000px"></iframe><script>setTimeout(() => {
+      const inner = editor.contentDocument;
+      inner.open();
+      inner.write('<body contenteditable style="height: 120px">');
+      inner.close();
+      inner.body.oninput = () => extra.value = inner.body.innerText.trim(); }, 20)</script>"""
+    assert await enters(widget, [enter("#editor", "First note")], "First note", ["Other", ""]) == ["Other", ""]
