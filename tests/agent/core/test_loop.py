@@ -26,6 +26,17 @@ async def test_a_task_is_carried_through(run, shop, model, stream):
     assert all(request.body["instructions"] and request.body["stream"] is stream for request in done.requests)
 
 
+async def test_the_model_is_told_only_of_a_run_that_will_be_repeated(shop, chromium, tmp_path):
+    with Emulator([Say("Done."), Say("Done.")]) as api:
+        async with Browser(shop.url, process=chromium) as browser:
+            agent = Agent(browser, **api.options, runs_dir=tmp_path)
+            await agent.run("Order for Ada")
+            await agent.run("Order for {{customer}}", {"customer": "Ada"})
+    once, repeated = (request.body["instructions"] for request in api.requests)
+    assert "other rows" not in once
+    assert "for other rows, with other values of: customer." in repeated
+
+
 @pytest.mark.parametrize(
     ("bad", "told"),
     [
