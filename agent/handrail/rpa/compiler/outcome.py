@@ -59,6 +59,7 @@ def generalised(line: str, binder: Binder) -> str:
     text = _DETAIL.sub("*", "".join(pieces).replace(f"({ANY_NUMBER})", "(*)"))
     for counted in re.findall(r"(?:\*|#\}\}) ([a-z]{3,}?)s?\b", text):  # "1 item", or "2 items"
         text = re.sub(rf"(?<=[*}}] ){counted}s?\b", f"{counted}*", text) if wording.COUNTED.match(counted) else text
+    text = re.sub(r"(#\}\} [^\W\d]{3,})s\b", r"\1*", text)  # Any other plural after a number.
     return re.sub(r"\*(?:[^\w{}]*\*)+", "*", text).strip()
 
 
@@ -110,6 +111,15 @@ def expectation(drafts: Sequence[Draft], binder: Binder) -> steps.Expectation | 
     return (
         steps.Expectation(line=_LATER_CLAUSES.sub(r"\1*", best[0][1]) if best else "", url=url) if best or url else None
     )
+
+
+def is_silent(drafts: Sequence[Draft], binder: Binder) -> bool:
+    """Return whether a commit brought no message and, if it led back to its own page, no new words at all."""
+    pages = [page for draft in drafts for page in draft.readings]
+    if any(page.messages or page.errors or page.gone or page.dialog for page in pages):
+        return False
+    words = (has_words(generalised(line, binder)) for page in pages for line in page.lines if line not in page.records)
+    return not drafts[0].navigated or bool(_changed_path(drafts, binder)) or not any(words)
 
 
 def _is_fit(text: str) -> bool:

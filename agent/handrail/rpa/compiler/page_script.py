@@ -9,7 +9,7 @@ from handrail.rpa.compiler import wording
 from handrail.rpa.compiler.binding import Binder, is_proper_name
 from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.compiler.naming import names_a_variable
-from handrail.rpa.compiler.outcome import expectation, extraction
+from handrail.rpa.compiler.outcome import expectation, extraction, is_silent
 from handrail.rpa.compiler.page_steps import PageSteps
 from handrail.rpa.compiler.recording import RecordedAction, Recording
 from handrail.rpa.compiler.records import key_pattern
@@ -169,6 +169,9 @@ def _with_checks(row: list[Draft], binder: Binder, answer: str) -> list[tuple[st
     expected = expectation(row[write:end], binder)
     if not expected and row[write].wrote and not row[write].step.save and not row[write].requests:
         row[write].mark(save=(steps.Save(request="*"),))
+        laid_out[write] = row[write].step, row[write]
+    if row[write].step.save and not (expected and expected.wanted) and is_silent(row[write:end], binder):
+        row[write].mark(silent=True)
         laid_out[write] = row[write].step, row[write]
     checks = [steps.Expect(expect=expected) if expected else None, extraction(row[write:end], binder, answer)]
     laid_out[end:end] = [(check, None) for check in checks if check]

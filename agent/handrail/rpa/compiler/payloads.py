@@ -8,7 +8,7 @@ from handrail.rpa.compiler.drafts import Draft
 from handrail.rpa.compiler.value_formats import spellings_of
 from handrail.rpa.script import steps
 from handrail.rpa.script.matching import carries, is_same
-from handrail.rpa.script.parsing import letters, read_boolean
+from handrail.rpa.script.parsing import letters, read_boolean, read_number
 from handrail.rpa.script.templates import Placeholder, items_of, placeholders
 from handrail.safety.request_filter import HIDDEN
 from handrail_drivers.elements import ElementInfo
@@ -66,8 +66,23 @@ class Payloads:
                 or self._whole_field(source, sent)
                 or self._part_of(source, sent)
             ):
-                fields.setdefault(*found)
-        return fields
+                name, template = found
+                if name not in fields:
+                    fields[name] = template
+                elif fields[name].startswith("*") and template.startswith("*"):
+                    fields[name] += template[1:]
+        return fields | self._numbers_beside(fields, sent)
+
+    def _numbers_beside(self, fields: dict[str, str], sent: dict[str, list[str]]) -> dict[str, str]:
+        """A number could be in a longer text by chance, but hardly in one that holds the row's other values."""
+        bound = {found.name for template in fields.values() for found in placeholders(template)}
+        longer = {name: template for name, template in fields.items() if template.startswith("*")}
+        for source in self._sources.values():
+            value = self._binder.variables[source.name]
+            if isinstance(source.step, steps.Fill) and source.name not in bound and read_number(value):
+                for name in [name for name in longer if _has_part(sent[name], value)][:1]:
+                    longer[name] += f"{Placeholder(source.name)}*"
+        return longer
 
     def _whole_field(self, source: _Source, sent: dict[str, list[str]]) -> tuple[str, str] | None:
         """A short value, a flag or an option's code may be in any field by chance, so there the name must agree."""
@@ -127,5 +142,9 @@ class Payloads:
         if not isinstance(source.step, steps.Fill) or self._binder.kinds[source.name] != "text":
             return None
         is_chancy = value.isdecimal() and len(value) < 6
-        holding = (field for field, values in sent.items() if any(f"{HIDDEN}{value}{HIDDEN}" in one for one in values))
+        holding = (field for field, values in sent.items() if _has_part(values, value))
         return next(((field, f"*{Placeholder(source.name)}*") for field in holding if not is_chancy), None)
+
+
+def _has_part(sent: list[str], value: str) -> bool:
+    return any(f"{HIDDEN}{value}{HIDDEN}" in one for one in sent)

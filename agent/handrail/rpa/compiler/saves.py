@@ -13,7 +13,7 @@ from handrail.rpa.compiler.naming import names_a_variable
 from handrail.rpa.compiler.payloads import Payloads
 from handrail.rpa.compiler.tidying import entries_before, form_after
 from handrail.rpa.script import steps
-from handrail.rpa.script.matching import ERROR_KEY
+from handrail.rpa.script.matching import ERROR_KEY, STATUS_KEYS
 from handrail.rpa.script.model import Requests, variables_in
 from handrail.rpa.script.templates import Placeholder
 from handrail_drivers.browser.session.addresses import origin_of
@@ -44,6 +44,13 @@ class _Write:
     def surely_stores(self) -> bool:
         """Whether HTTP itself says so."""
         return self.sent.request.method in ("PUT", "PATCH", "DELETE") or self.status == HTTPStatus.CREATED
+
+    @property
+    def names_a_new_record(self) -> bool:
+        """Whether the answer has an id, or leads on to an address with one."""
+        onward = urlsplit(self.sent.response.redirect).path if self.sent.response else ""
+        ids = {*re.findall(r"(?<=/)(?:\d+|\*)(?=/|$)", onward)} - {*self.label.strip().split("/")}
+        return bool(ids) or "id" in _shape(self)
 
     @property
     def sounds_like_a_read(self) -> bool:
@@ -161,7 +168,7 @@ class SaveFinder:
         is_praised = any(wording.praises(line) for page in draft.readings for line in page.messages)
         if is_praised or (any(page.successes for page in draft.readings) and not write.sounds_like_a_read):
             return False
-        gave_an_id = write.variables - self._keys and not write.sent.request.operation and "id" in _shape(write)
+        gave_an_id = write.variables - self._keys and not write.sent.request.operation and write.names_a_new_record
         return write.sounds_like_a_read or self._is_search(write.place) or (is_repeated and not gave_an_id)
 
     def _is_followed_by_socket(self, write: _Write) -> bool:
@@ -243,6 +250,7 @@ class SaveFinder:
             for key, mark in shape.items()
             if mark and (is_envelope or key == "id" or _FLAGS.fullmatch(key) or (mark == "*" and ERROR_KEY.search(key)))
         }
+        answer |= {key: "" for key in STATUS_KEYS if is_envelope and shape.get(key) == ""}
         return steps.Save(
             request=self._name(write, binds=True),
             fields=self._payloads.fields_of(request),

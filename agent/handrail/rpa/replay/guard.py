@@ -78,7 +78,8 @@ class SaveGuard:
             return True
         other = next((save for save in self._all_saves() if is_named_by(request, save.request)), None)
         if is_read and not (other and len(other.request.split()) == 3 and not self._is_exactly_read(request)):
-            return self._admit_read(exchange)
+            may_be_autosave = other and request.kind == "script" and isinstance(step, steps.Fill)
+            return not (self._attempt.is_dry and may_be_autosave) and self._admit_read(exchange)
         if any(is_named_by(request, name) for name in listed.ignored):
             return not self._attempt.is_dry
         if other and not self.is_shut and not self.is_healing and not activates:
@@ -114,8 +115,9 @@ class SaveGuard:
             return False
         if self._attempt.is_dry:
             raise DryRunEnded(f"It would send {self._in_words(request)}")
-        was_unread = earlier is not None and earlier.response is not None and earlier.response.status in (*UNREAD, 403)
-        if earlier and not was_unread and earlier.request == request:
+        status = earlier.response.status if earlier and earlier.response else None
+        was_unread, is_in_doubt = status in (*UNREAD, 403), status is not None and (status in (0, 408) or status >= 500)
+        if earlier and not was_unread and (is_in_doubt or earlier.request == request):
             return False  # The server may have stored the first.
         await (self._attempt.claim() if was_unread else self._attempt.commit())
         self.current.saves[place], exchange.is_save = exchange, True

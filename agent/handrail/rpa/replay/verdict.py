@@ -9,7 +9,7 @@ from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
 from handrail.rpa.script.forms import form_state
-from handrail.rpa.script.matching import ERROR_KEY, is_at
+from handrail.rpa.script.matching import ERROR_KEY, OUTCOME_KEYS, is_at
 from handrail.rpa.script.steps import Expectation, FormState, Save
 from handrail.rpa.script.templates import pattern, placeholders, render
 from handrail_drivers.elements import ElementInfo, PageSnapshot
@@ -38,7 +38,11 @@ def has_recorded_form(response: Response, save: Save) -> bool:
         return False
     if save.redirect and not is_at(response.redirect, save.redirect):
         return False
-    return save.answer is None or (response.shape is not None and save.answer.keys() <= response.shape.keys())
+    if save.answer is None or response.shape is None:
+        return save.answer is None
+    shape = response.shape
+    is_each_alike = (bool(shape[key]) == bool(mark) for key, mark in save.answer.items() if key in OUTCOME_KEYS)
+    return save.answer.keys() <= shape.keys() and all(is_each_alike)
 
 
 def is_telling(response: Response) -> bool:
@@ -57,6 +61,7 @@ class Verdict:
     entered: Sequence[ElementInfo] = ()
     recorded_form: FormState | None = None
     responses: Sequence[Response] = ()
+    recorded_silence: bool = False
 
     @cached_property
     def new_lines(self) -> list[str]:
@@ -121,7 +126,20 @@ class Verdict:
         if not self.before:
             return True
         is_unforeseen = self._remarks and not expected and not all(map(is_telling, self.responses))
-        return not (self.errors or is_unforeseen or self._form_stayed)
+        return not (self.errors or is_unforeseen or self._form_stayed or (not expected and self._breaks_silence))
+
+    @property
+    def _breaks_silence(self) -> bool:
+        """Whether the page says something, not marked as a success, where it said nothing to the recorded row.
+
+        Many applications answer a refused row with the same redirect as a good one.
+        """
+        if not (self.recorded_silence and self.before):
+            return False
+        is_same_page = urlsplit(self.before.location).path == urlsplit(self.now.location).path
+        is_back = is_same_page and self.is_new_document and self.form in ("empty", "kept")
+        said = [line for line in self._remarks if is_back or line in self.now.messages]
+        return any(line not in self.now.successes and not line.endswith(("…", "...")) for line in said)
 
     def _sightings(self, text: str, *, is_whole: bool) -> list[str]:
         wanted, lines = pattern(text, self.values, whole=is_whole), self.new_lines
@@ -148,7 +166,7 @@ class Verdict:
             rest = re.sub("|".join(map(re.escape, others)), "", line) if others else line
             if line in self.now.records or all(word[0].isupper() for word in re.findall(r"\b[^\W\d]{3,}\b", rest)):
                 return True
-        is_sure = bool(self.responses) and all(map(is_telling, self.responses))
+        is_sure = bool(self.responses) and all(map(is_telling, self.responses)) and not self._breaks_silence
         return not value or (is_sure and len(self.now.records) >= A_FULL_PAGE)
 
     @property

@@ -246,8 +246,8 @@ class Watch:
         if before:
             self._passed |= dict.fromkeys(line for line in (*now.gone, *now.messages) if line not in before.lines)
             now = now.model_copy(update={"gone": tuple(line for line in self._passed if line not in now.lines)})
-        form = self._step.form if self._step else None
-        return Verdict(before, now, self._attempt.values, self._entered, form, self._responses)
+        form, was_silent = (self._step.form, self._step.silent) if self._step else (None, False)
+        return Verdict(before, now, self._attempt.values, self._entered, form, self._responses, was_silent)
 
 
 def _is_bad(response: Response | None) -> bool:

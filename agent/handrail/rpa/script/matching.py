@@ -14,6 +14,10 @@ from handrail_drivers.requests import Request
 
 ERROR_KEY = re.compile(r"(^|\.)(user)?errors?$", re.IGNORECASE)
 """The key under which JSON-RPC, GraphQL and most other JSON APIs report a failure."""
+STATUS_KEYS = ("code", "errcode", "errno", "status")
+OUTCOME_KEYS = (*STATUS_KEYS, "id", "data", "result")
+"""Where a JSON answer shows its outcome by being empty or not, as with `code: 0` and `id: null`."""
+_NUMBER = r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*"
 
 
 def is_named_by(request: Request, name: str, *, any_operation: bool = False) -> bool:
@@ -68,7 +72,8 @@ def carries(sent: list[str], template: str, values: Mapping[str, str], kind: str
     if codes and all(code in sent or (not code and not sent) for code in codes):
         return True
     if template.startswith("*") and template.endswith("*"):
-        return any(_holds(value, render(template[1:-1], values)) for value in sent or [""])
+        parts = [render(part, values) for part in template.strip("*").split("*")]
+        return any(all(_holds(value, part) for part in parts) for value in sent or [""])
     if separator := next((found.argument for found in placeholders(template) if found.filter == "list"), ""):
         items = [item for value in sent for item in (value, *re.split(r"[,;\n]", value), *value.split())]
         return all(any(is_same(one, item) for item in items) for one in items_of(wanted, separator))
@@ -99,7 +104,12 @@ def _plain(text: str) -> str:
 
 
 def _holds(text: str, part: str) -> bool:
-    """A value within a longer text, such as a query, may be escaped in any way. So only its letters count."""
+    """A value within a longer text, such as a query, may be escaped in any way. So only its letters count.
+
+    A number must be there whole, with its sign and its point.
+    """
     unescaped = re.sub(r"\\u([0-9a-fA-F]{4})|\\[nrt]", lambda found: chr(int(found[1] or "20", 16)), text)
     forms = (text, unescaped, unquote_plus(text), html.unescape(text), without_markup(text))
+    if re.fullmatch(_NUMBER, part):
+        return any(is_same(part, number) for form in forms for number in re.findall(_NUMBER, form))
     return any(letters(_plain(part)) in letters(_plain(form)) for form in forms)

@@ -115,6 +115,7 @@ class Acting(Step):
     commit: bool | None = Field(None, description="It may write. Left out, that is judged as it runs.")
     save: Saves = Field((), description="The requests by which this step stores the row.")
     form: FormState | None = Field(None, description="What becomes of the form after a good row.")
+    silent: bool = Field(False, description="A good row gets no message, so one that comes is a cause for doubt.")
     optional: bool = Field(False, description="Skip it if its target is not there.")
 
     def as_commit(self) -> Self:

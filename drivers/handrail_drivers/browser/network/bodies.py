@@ -21,8 +21,8 @@ Field = tuple[str, str]
 _OPERATION_FIELD = re.compile(r"operationName|method|_?action|(\w+_)?route|op|cmd|do")
 _OPERATION = re.compile(r"[A-Za-z_/][A-Za-z_./:*-]{0,80}")
 _TEXT_TYPES = re.compile(r"^$|^text/|json|xml|urlencoded|graphql|^multipart/")
-_OUTCOME_KEYS = ("status", "result", "outcome")
-_GOOD_OUTCOMES = ("ok", "success")
+_OUTCOME_KEYS = ("status", "result", "outcome", "code")
+_GOOD_OUTCOMES = ("ok", "success", "200")
 
 
 def read_request(
@@ -118,6 +118,6 @@ def _errors(data: dict[str, Any], depth: int, path: str = "") -> Iterator[Field]
 def _mark(key: str, value: Any) -> str:
     if isinstance(value, bool):
         return json.dumps(value)
-    if key in _OUTCOME_KEYS and isinstance(value, str) and value.lower() in _GOOD_OUTCOMES:
+    if key in _OUTCOME_KEYS and isinstance(value, str | int) and str(value).lower() in _GOOD_OUTCOMES:
         return "ok"
     return "*" if value else ""
