@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from handrail import events
 from handrail.runs.journal import Journal
-from handrail.safety.request_filter import RequestFilter
+from handrail.safety.request_filter import RequestFilter, without_tokens
 from handrail.safety.secrets import Secrets
 from handrail_drivers.actions import Action, Type
 from handrail_drivers.elements import ActionResult
@@ -79,7 +79,8 @@ class Evidence:
         lists["lines"] = sorted(page.lines, key=lambda line: line not in marked)  # so that they fit
         new = {name: _new_lines(lines, old) for name, lines in lists.items()}
         if any(new.values()) or page.dialog is not None or fields != self._fields:
-            self._journal.record(events.PageRead(page=self._secrets.redact_value(page.model_copy(update=new))))
+            changes = {**new, "location": without_tokens(page.location)}
+            self._journal.record(events.PageRead(page=self._secrets.redact_value(page.model_copy(update=changes))))
         self.record_requests()
 
     async def finish(self) -> bool:

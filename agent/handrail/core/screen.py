@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from handrail import events
 from handrail.core.evidence import Evidence
 from handrail.runs.journal import Journal
+from handrail.safety.request_filter import without_tokens
 from handrail.safety.secrets import Secret, Secrets
 from handrail_drivers.actions import Action, Type
 from handrail_drivers.finding import FindsControls
@@ -34,7 +35,8 @@ class Screen:
 
     def note(self, note: Note) -> None:
         """Add a note to the next observation."""
-        self._notes.append(self.secrets.redact_value(note))
+        note = self.secrets.redact_value(note)
+        self._notes.append(note.model_copy(update={"data": tuple(map(without_tokens, note.data))}))
 
     async def capture(self, *, reuse: bool = False) -> Frame:
         """Return a screenshot, and update `location`. The driver's notes are kept for `record`.
@@ -45,7 +47,7 @@ class Screen:
             seen = await self.driver.observe()
             for note in seen.notes:
                 self.note(note)
-            self._last_frame, self.location = seen.frame, self.secrets.redact(seen.location)
+            self._last_frame, self.location = seen.frame, without_tokens(self.secrets.redact(seen.location))
         return self._last_frame
 
     def record(self, frame: Frame) -> Observation:

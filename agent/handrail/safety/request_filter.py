@@ -16,6 +16,12 @@ SHORTEST_PART = 4
 
 _TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])(?:[A-Za-z0-9]{16,}|[0-9a-fA-F-]{32,})[\w-]*|;[^/]*")
 _FLAGS = ("", "true", "false", "on", "off", "0", "1")
+_OAUTH_TOKEN = re.compile(r"(?<=[?&#])(?:access|id|refresh)_token=[^&#\s]*&?")
+
+
+def without_tokens(address: str) -> str:
+    """Return a page's address without the tokens that an OAuth login leaves in it."""
+    return _OAUTH_TOKEN.sub("", address)
 
 
 def without_markup(text: str) -> str:

@@ -111,3 +111,12 @@ async def test_a_plural_after_a_count_may_be_a_singular(orders):
         f"<p role=status>Commande enregistrée : {row['count']} lot{'s' * (row['count'] != '1')}."
     )
     assert await orders.statuses() == "done refused done"
+
+
+async def test_a_token_in_the_next_pages_address_is_not_stored(orders, site, tmp_path):
+    orders.accept = lambda row: see("/ok?access_token=s3cr3t&page=2#id_token=s3cr3t")
+    site.page("Order saved.", "/ok")
+    assert await orders.statuses(rows=ROWS[:1]) == "done"
+    stored = "".join(path.read_text() for path in tmp_path.rglob("*") if path.suffix in (".jsonl", ".yaml", ".html"))
+    assert "/ok?page=2" in stored
+    assert "s3cr3t" not in stored
