@@ -45,7 +45,7 @@ def test_a_desktop_run_needs_no_extra_but_compiling_it_names_vision(plain, tmp_p
     assert not (tmp_path / "script.yaml").exists()
 
 
-async def test_a_desktop_replay_names_vision_and_leaves_its_row_pending(plain, tmp_path):
+async def test_a_desktop_replay_names_vision_before_any_row_runs(plain, tmp_path):
     script = tmp_path / "script.yaml"
     with jobs.desktop_job() as job, Emulator(jobs.SCRIPT) as api:
         async with handrail.Desktop(**job.driver_options) as desktop:
@@ -54,7 +54,6 @@ async def test_a_desktop_replay_names_vision_and_leaves_its_row_pending(plain, t
         refused = plain("replay", script)
         assert refused.returncode != 0
         assert "'.[vision]'" in refused.err
-        assert "1 pending" in refused.err
         assert job.filed() == [jobs.EXPENSE]
 
 
