@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import h11
 
+from handrail_sandbox.resends import Tunnel
+
 Headers = list[tuple[bytes, bytes]]
 
 READ_BYTES = 256 * 1024
@@ -75,18 +77,25 @@ class HttpConnection:
             self.http.start_next_cycle()
         return reusable
 
-    async def splice(self, other: "HttpConnection") -> None:
-        """Stop speaking HTTP and copy raw bytes both ways, until `other` has sent its last."""
+    async def splice(self, other: "HttpConnection", tunnel: Tunnel) -> None:
+        """Stop speaking HTTP and copy raw bytes both ways, until `other`, the server, has sent its last."""
         async with asyncio.TaskGroup() as group:
-            outward = group.create_task(self._copy_to(other))
-            await other._copy_to(self)
+            outward = group.create_task(self._copy_to(other, tunnel, from_server=False))
+            await other._copy_to(self, tunnel, from_server=True)
             outward.cancel()
 
-    async def _copy_to(self, to: "HttpConnection") -> None:
+    async def _copy_to(self, to: "HttpConnection", tunnel: Tunnel, *, from_server: bool) -> None:
         with contextlib.suppress(OSError):
-            await to._write(self.http.trailing_data[0])
-            while not to._writer.is_closing() and (data := await self._reader.read(READ_BYTES)):
-                await to._write(data)
+            try:
+                await to._write(self.http.trailing_data[0])
+                while not to._writer.is_closing() and (data := await self._reader.read(READ_BYTES)):
+                    if from_server:
+                        tunnel.on_received()
+                    elif not await tunnel.may_send():
+                        raise ConnectionAbortedError
+                    await to._write(data)
+            finally:
+                tunnel.on_closed(by_server=from_server)
             if not to._writer.is_closing() and to._writer.can_write_eof():
                 to._writer.write_eof()
                 return

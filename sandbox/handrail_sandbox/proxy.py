@@ -16,6 +16,7 @@ import h11
 
 from handrail_sandbox.hosts import Endpoint, Rules, endpoint_of
 from handrail_sandbox.http_connection import HttpConnection, end_to_end
+from handrail_sandbox.resends import ResendGuard, Tunnel
 from handrail_sandbox.routes import (
     CONNECT_SECONDS,
     BlockedError,
@@ -65,6 +66,9 @@ class EgressProxy:
         on_unreachable: Called likewise for each request that got no answer.
         resolver: Looks up the addresses of a name.
 
+    Attributes:
+        resends: Must be told of each write, to keep it from being sent twice through a tunnel.
+
     Raises:
         UsageError: HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is malformed.
     """
@@ -79,6 +83,7 @@ class EgressProxy:
         resolver: Resolver = system_resolver,
     ) -> None:
         self._router = Router(rules, Upstreams(getproxies_environment()), resolver)
+        self.resends = ResendGuard()
         self._on_blocked = on_blocked
         self._on_unreachable = on_unreachable
         self._connections: dict[asyncio.Task[None], _BrowserConnection] = {}
@@ -100,7 +105,7 @@ class EgressProxy:
         if not self._server.is_serving():
             writer.close()
             return
-        connection = _BrowserConnection(HttpConnection(h11.SERVER, reader, writer), self._router)
+        connection = _BrowserConnection(HttpConnection(h11.SERVER, reader, writer), self._router, self.resends)
         task = asyncio.create_task(self._serve(connection))
         self._connections[task] = connection
         task.add_done_callback(self._connections.pop)
@@ -150,8 +155,9 @@ def _destination(request: h11.Request) -> Endpoint:
 class _BrowserConnection:
     """One connection from the browser, and our connection to the host of its latest request."""
 
-    def __init__(self, browser: HttpConnection, router: Router) -> None:
+    def __init__(self, browser: HttpConnection, router: Router, resends: ResendGuard) -> None:
         self.browser = browser
+        self._resends = resends
         self._router = router
         self._server: HttpConnection | None = None
         self._route: Route | None = None
@@ -210,7 +216,7 @@ class _BrowserConnection:
         await self.browser.skip_body()
         self.browser.queue(h11.Response(status_code=200, reason="Connection established", headers=[]))
         await self.browser.flush()
-        await self.browser.splice(server)
+        await self.browser.splice(server, Tunnel(self._resends, route.endpoint))
 
     async def _exchange(self, request: h11.Request, route: Route, server: HttpConnection) -> None:
         """One request and its response. Both flow at once, since a host may answer before an upload has ended."""
@@ -219,6 +225,8 @@ class _BrowserConnection:
         try:
             response = await _response(server, route)
             while True:
+                if response.status_code == HTTPStatus.REQUEST_TIMEOUT and not _is_repeatable(request):
+                    raise UnreachableError("it timed out, with the status 408")  # Chromium would send it again.
                 headers = end_to_end(response, drop=[VERDICT_HEADER.encode()])
                 self.browser.queue(
                     type(response)(status_code=response.status_code, reason=response.reason, headers=headers)
@@ -238,7 +246,7 @@ class _BrowserConnection:
             upload.cancel()
             await asyncio.wait([upload])
         if server.http.their_state is h11.SWITCHED_PROTOCOL:
-            await self.browser.splice(server)
+            await self.browser.splice(server, Tunnel(self._resends, route.endpoint))
         elif not server.next_cycle():
             self.close_server()
             await self.browser.skip_body()

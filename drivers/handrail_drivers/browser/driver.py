@@ -109,6 +109,7 @@ class Browser(Controls):
                 Rules(options.url, options.allow), self._traffic.on_blocked, self._traffic.on_unreachable
             )
             await stack.enter_async_context(proxy)
+            network.resends = proxy.resends
             settings = self._settings | {"proxy": {"server": proxy.url, "bypass": "<-loopback>"}}
             # Requests are held until the context has closed, since a page may send one as it goes.
             holding = await stack.enter_async_context(contextlib.AsyncExitStack())

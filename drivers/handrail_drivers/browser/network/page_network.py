@@ -19,6 +19,7 @@ from handrail_drivers.browser.session.tab import Json, PageUnavailableError, Tab
 from handrail_drivers.browser.tabs.tabs import Tabs
 from handrail_drivers.requests import READING_METHODS, Exchange, Request, RequestGate, Response, Unfinished
 from handrail_sandbox.proxy import VERDICT_HEADER
+from handrail_sandbox.resends import ResendGuard
 
 MOST_KEPT = 500
 CLOSE_SECONDS = 2
@@ -31,6 +32,8 @@ class PageNetwork:
         self._tabs = tabs
         self.clock_offset = 0.0
         """How far the browser's clock is ahead of ours, if it is on another machine."""
+        self.resends = ResendGuard()
+        """That of the proxy, if the browser is behind ours."""
         self._gate: RequestGate | None = None
         self._next_gate: RequestGate | None = None
         self._kept: deque[Exchange] = deque(maxlen=MOST_KEPT)
@@ -57,6 +60,7 @@ class PageNetwork:
         if "parentId" not in event["frame"]:
             self._untraced.clear()  # A new document will not speak of the old one's requests.
             self._causes.clear()
+            self.resends.end_all()
             self._gate, self._next_gate = self._next_gate or self._gate, None
 
     async def unfinished(self, since: float) -> Unfinished:
@@ -130,6 +134,7 @@ class PageNetwork:
     async def on_paused(self, session: pw.CDPSession, event: Json) -> None:
         which = {"requestId": event["requestId"]}
         if "responseStatusCode" in event or "responseErrorReason" in event:
+            self.resends.end(event["requestId"])
             await self._on_response(session, event)
         elif (sent := event["request"])["method"] == "OPTIONS" or "redirectedRequestId" in event:
             self._follow_redirect(event)
@@ -141,9 +146,7 @@ class PageNetwork:
                 return
             self._note(sent["url"], exchange)
             if wants_response := sent["method"] not in READING_METHODS or exchange.is_save:
-                self._open[event["requestId"]] = exchange
-                while len(self._open) > MOST_KEPT:  # The page gave these up before any answer came.
-                    del self._open[next(iter(self._open))]
+                self._await_response(event, exchange)
             await session.send("Fetch.continueRequest", which | {"interceptResponse": wants_response})
 
     def _note(self, url: str, exchange: Exchange) -> Exchange:
@@ -157,7 +160,14 @@ class PageNetwork:
     def _follow_redirect(self, event: Json) -> None:
         """After a 307 or a 308, the same request goes to another address, and that one's response counts."""
         if exchange := self._open.pop(event.get("redirectedRequestId", ""), None):
-            self._open[event["requestId"]] = exchange
+            self._await_response(event, exchange)
+
+    def _await_response(self, event: Json, exchange: Exchange) -> None:
+        self._open[event["requestId"]] = exchange
+        self.resends.begin(event["requestId"], event["request"]["url"])
+        while len(self._open) > MOST_KEPT:  # The page gave these up before any answer came.
+            del self._open[oldest := next(iter(self._open))]
+            self.resends.end(oldest)
 
     async def _on_response(self, session: pw.CDPSession, event: Json) -> None:
         which, status = {"requestId": event["requestId"]}, event.get("responseStatusCode", 0)
