@@ -22,7 +22,7 @@ from playwright.async_api import async_playwright
 
 from handrail import Agent, Browser, Chromium, Desktop, compile_run, events, sync
 from handrail.rpa.batch.batch import Batch
-from handrail.rpa.batch.ledger import Ledger
+from handrail.rpa.batch.ledger import Keying, Ledger
 from handrail.rpa.rows.outcomes import Outcome
 from handrail.runs.journal import Journal
 from handrail.testing import Act, Emulator, Say
@@ -245,7 +245,7 @@ async def rows(url, folder):
                     folder / "rows.yaml", folder / f"rows.{kind}", {}, {"runs_dir": folder, "batch": str(count)}
                 )
         with Ledger(folder) as ledger:
-            ledger.enrol("scale", batch.rows)
+            ledger.enrol(Keying("job", "scale"), batch.rows)
             ledger._db.execute("PRAGMA synchronous = OFF")
             for row in batch.rows:
                 ledger.record(row.key, "", Outcome("done"))

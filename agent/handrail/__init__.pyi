@@ -286,6 +286,8 @@ async def replay(
     junit: str | Path | None=...,
     first: int | None=...,
     skip_recorded: bool=...,
+    repeat_recorded: bool=...,
+    repeats: Literal['stop', 'skip', 'enter']=...,
     retry_refused: bool=...,
     dry_run: bool=...,
     stop_after: int=...,

@@ -88,13 +88,15 @@ def run_batch(batch: Batch, *, as_json: bool) -> NoReturn:
 
 def _ask_about_recorded_row(batch: Batch) -> None:
     """Ask whether the recorded row is still in the application, which may have been reset since."""
-    if batch.skips_recorded or not (row := batch.recorded_row_left()):
+    if not batch.skips_recorded or batch.job.replay.skip_recorded or not (row := batch.recorded_row_left()):
         return
     said = f"The recording has already entered row {row.number}."
     if has_terminal():
         batch.skips_recorded = Confirm.ask(f"{said} Skip it?", default=True, console=console)
     else:
-        console.print(f"{said} It runs again, since --skip-recorded was not given.", style="yellow", soft_wrap=True)
+        console.print(
+            f"{said} It counts as done. To run it again, give --repeat-recorded.", style="yellow", soft_wrap=True
+        )
 
 
 def _print_places(result: BatchResult) -> None:

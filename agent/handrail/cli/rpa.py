@@ -39,7 +39,7 @@ def compile(
     if as_json:
         print_json({"status": "completed", "script": output, "steps": len(script.steps), "variables": script.variables})
     console.print(f"Wrote {output}: {len(script.steps)} steps. Variables: {', '.join(script.variables) or 'none'}.")
-    console.print("Read it before you replay it. If the data holds the recorded row, give --skip-recorded.")
+    console.print("Read it before you replay it.")
 
 
 @with_flags(

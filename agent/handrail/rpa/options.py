@@ -36,6 +36,10 @@ class BatchOptions(WorkerOptions):
     junit: Path | None = Field(None, description="Where to write the results as JUnit XML.")
     first: int | None = Field(None, ge=1, description="Run only this many of the rows that are left, as a trial.")
     skip_recorded: bool = Field(False, description="Count the row that the recording entered as done, without asking.")
+    repeat_recorded: bool = Field(False, description="Run the row that the recording entered, too.")
+    repeats: Literal["stop", "skip", "enter"] = Field(
+        "stop", description="What to do about rows that look entered already, under another key."
+    )
     retry_refused: bool = Field(False, description="Run the rows again that the application refused.")
     dry_run: bool = Field(False, description="Go through a row up to its first save, and show it without sending it.")
     stop_after: int = Field(5, ge=1, description="Stop when this many rows in a row are not done.")

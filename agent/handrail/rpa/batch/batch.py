@@ -17,6 +17,7 @@ from handrail.core.listeners import EventHandler, EventRelay
 from handrail.options import StoreOptions
 from handrail.rpa.batch.ledger import Ledger
 from handrail.rpa.batch.pool import WorkerPool, open_pool
+from handrail.rpa.batch.repeats import find_repeats, keying_of
 from handrail.rpa.job import Job
 from handrail.rpa.rows.inputs import Data, read_rows
 from handrail.rpa.rows.outcomes import RUNNABLE, STATUSES, Halted, Outcome, RowAlreadyClaimed
@@ -28,6 +29,9 @@ from handrail.runs.result import Stop
 from handrail_sandbox.errors import HandrailError, StorageError, UsageError
 
 GRACE_SECONDS = 3
+MOST_REPEATS_NAMED = 10
+RECORDING = "recording"
+"""The owner of a row that is done because the recording entered it."""
 PlayRow = Callable[[Row], Awaitable[Outcome]]
 
 
@@ -93,7 +97,7 @@ class Batch:
                 "The script needs a new screen for each row, and this one is shared. Give --app, or make its steps "
                 "empty the form and remove `restart`."
             )
-        self._repeats = data is None and not job.script.variables
+        self._is_new_each_time = data is None and not job.script.variables
         self._secrets = None if job.replay.temporal else job.secrets()
         if job.script.screen == "desktop" and not job.replay.temporal:
             importlib.import_module("handrail.rpa.replay.desktop_player")  # A missing extra is named before any row.
@@ -102,8 +106,10 @@ class Batch:
         check_outputs(
             [job.replay.out, job.replay.junit], [path, *([Path(data)] if isinstance(data, str | Path) else [])]
         )
-        self._recorded = next((row for row in self.rows if data is not None and row.key == job.script.recorded), None)
-        self.skips_recorded = job.replay.skip_recorded
+        self._recorded = next((row for row in self.rows if data is not None and row.is_recorded), None)
+        if job.replay.skip_recorded and job.replay.repeat_recorded:
+            raise UsageError("Give either --skip-recorded or --repeat-recorded.")
+        self.skips_recorded = not job.replay.repeat_recorded
         self.left: list[Row] = []
         self.result: BatchResult | None = None
         self._pool: WorkerPool | None = None
@@ -120,11 +126,13 @@ class Batch:
 
     async def run(self, on_event: Listener | None = None) -> BatchResult:
         runs_dir = self.job.agent.runs_dir
-        with (
-            Ledger(runs_dir, in_memory=self.job.replay.dry_run) as self._ledger,
-            Journal.create(runs_dir) as self._journal,
-        ):
-            self._ledger.enrol(self.job.script.id, self.rows, retry_refused=self.job.replay.retry_refused)
+        with contextlib.ExitStack() as stack:
+            self._ledger = stack.enter_context(Ledger(runs_dir, in_memory=self.job.replay.dry_run))
+            skipped = self._repeats_to_skip()
+            self._journal = stack.enter_context(Journal.create(runs_dir))
+            self._ledger.enrol(keying_of(self.job), self.rows, retry_refused=self.job.replay.retry_refused)
+            for row in skipped:
+                self._ledger.record(row.key, self._journal.folder.name, Outcome("done"))
             self._choose_rows()
             self._journal.listeners += [on_event] if on_event else []
             task = f"Replay {self._path.name} for {len(self.left)} of the {len(self.rows)} rows of {self._table.source}"
@@ -139,12 +147,26 @@ class Batch:
                 raise
             return self._finish()
 
+    def _repeats_to_skip(self) -> list[Row]:
+        """Return the rows that look entered already. Raises `UsageError` unless the user has said what to do."""
+        keying, choice = keying_of(self.job), self.job.replay.repeats
+        repeats = {} if choice == "enter" else find_repeats(keying, self.rows, self._ledger.entered(keying.job))
+        repeats = {row: why for row, why in repeats.items() if not self._ledger.entry(row.key).changed}
+        if repeats and choice == "stop":
+            named = [f"Row {row.number} {why}." for row, why in repeats.items()][:MOST_REPEATS_NAMED]
+            more = [f"{len(repeats) - len(named)} more rows look entered too."] * (len(repeats) > len(named))
+            advice = "No row was run. Give --repeats skip to count these as done, or --repeats enter to enter them."
+            raise UsageError("\n".join([*named, *more, advice]))
+        return list(repeats)
+
     def _choose_rows(self) -> None:
         """Untried rows go first, and then those that failed longest ago, so that bad rows cannot block the rest."""
-        if self._repeats:  # with nothing to tell one run from the next, each is a new one
+        if self._is_new_each_time:  # nothing tells one run from the next
             self._ledger.reopen(self.rows[0].key)
         if self._recorded and self.skips_recorded:
-            self._ledger.record(self._recorded.key, self._journal.folder.name, Outcome("done"))
+            self._ledger.record(self._recorded.key, RECORDING, Outcome("done"))
+        elif self._recorded and self._ledger.entry(self._recorded.key).owner == RECORDING:
+            self._ledger.reopen(self._recorded.key)
         order = []
         for row in self.rows:
             entry = self._ledger.entry(row.key)
@@ -289,6 +311,9 @@ class Batch:
         if entry.outcome.status == "refused" and entry.outcome.may_be_stored:
             advice = "If it is not there, run it again with --retry-refused."
             return replace(entry.outcome, error=f"{entry.outcome.error} {advice}")
+        if entry.outcome.status == "done" and self.job.replay.key and entry.cells not in ("", row.cells):
+            error = "It has changed since it was entered, and the change was not entered. Make it in the application."
+            return Outcome("failed", error)
         if entry.outcome.status != "unknown":
             return entry.outcome
         advice = f"Look in the application, then: handrail resolve {self._path} {row.key} done (or retry)"

@@ -1,7 +1,6 @@
 """The ledger: one SQLite file that knows each row's state. A row is `unknown` on disk before its commit runs."""
 
 import contextlib
-import hashlib
 import re
 import sqlite3
 import time
@@ -37,12 +36,32 @@ CREATE INDEX latest_input ON rows (script, number);
 """
 _REFUSALS = """
 ALTER TABLE rows ADD COLUMN may_be_stored INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE rows ADD COLUMN cells TEXT NOT NULL DEFAULT '';  -- of a refused row: a digest of each value
+ALTER TABLE rows ADD COLUMN cells TEXT NOT NULL DEFAULT '';  -- a digest of each value that was last tried
+ALTER TABLE rows ADD COLUMN job TEXT NOT NULL DEFAULT '';
+ALTER TABLE rows ADD COLUMN key_column TEXT NOT NULL DEFAULT '';
 """
 _MIGRATIONS = (_SCHEMA, _REFUSALS)
 """Each brings a ledger from the format of its place to the next. A new ledger has format 0."""
 _MAY_CHANGE = "key = :key AND (status IN ('pending', 'failed') OR (status = 'unknown' AND owner = :asker))"
-_ENTRY = "status, error, extracted, evidence, may_be_stored, owner, retries, changed"
+_ENTRY = "status, error, extracted, evidence, may_be_stored, owner, retries, changed, cells"
+
+
+class Keying(NamedTuple):
+    """What the keys of some rows come from."""
+
+    job: str
+    """The same for each recording of one job."""
+    script: str
+    column: str = ""
+
+
+class Entered(NamedTuple):
+    """A row that is in the application, or may be."""
+
+    key: str
+    number: int | None
+    cells: str
+    keying: Keying
 
 
 class LedgerEntry(NamedTuple):
@@ -50,6 +69,7 @@ class LedgerEntry(NamedTuple):
     owner: str
     retries: int
     changed: float
+    cells: str = ""
 
     @property
     def is_elsewhere(self) -> bool:
@@ -60,8 +80,8 @@ class Ledger:
     def __init__(self, runs_dir: Path, *, in_memory: bool = False) -> None:
         """Open the ledger. With `in_memory`, work on a copy of it, and leave the file as it is."""
         self._path = runs_dir / LEDGER
-        self._cells: dict[str, dict[str, str]] = {}
-        """The values of the rows that were enrolled, by their keys."""
+        self._rows: dict[str, Row] = {}
+        """The rows that were enrolled, by their keys."""
         with self._storing():
             self._db = self._copy() if in_memory else self._connect()
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -101,25 +121,24 @@ class Ledger:
     def __exit__(self, *error: object) -> None:
         self._db.close()
 
-    def enrol(self, script_id: str, rows: Sequence[Row], *, retry_refused: bool = False) -> None:
+    def enrol(self, keying: Keying, rows: Sequence[Row], *, retry_refused: bool = False) -> None:
         """Note the script's latest input. A refused row may run again if it was edited, unless it may be stored."""
-        self._cells = {row.key: row.values for row in rows}
+        self._rows, script_id = {row.key: row for row in rows}, keying.script
         with self._storing(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             query = "SELECT key, number, cells, may_be_stored FROM rows WHERE script = ? AND status = 'refused'"
             refused = self._db.execute(query, (script_id,)).fetchall()
             self._db.execute("UPDATE rows SET number = NULL WHERE script = ? AND number NOT NULL", (script_id,))
             self._db.executemany(
-                "INSERT INTO rows (key, script, number) VALUES (?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET number = excluded.number",
-                sorted((row.key, script_id, row.number) for row in rows),
+                "INSERT INTO rows (key, number, job, script, key_column) VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET (number, job, key_column) = (excluded.number, excluded.job, "
+                "excluded.key_column)",
+                sorted((row.key, row.number, *keying) for row in rows),
             )
             for key, number, cells, may_be_stored in refused:
-                if key in self._cells and (
-                    retry_refused or (not may_be_stored and cells != _digests(self._cells[key]))
-                ):
+                if key in self._rows and (retry_refused or (not may_be_stored and cells != self._rows[key].cells)):
                     self._db.execute("UPDATE rows SET status = 'pending', retries = retries + 1 WHERE key = ?", (key,))
-                elif key not in self._cells and may_be_stored and number and not retry_refused:
+                elif key not in self._rows and may_be_stored and number and not retry_refused:
                     self._pass_on_doubt(key, number, cells, rows)
 
     def _pass_on_doubt(self, key: str, number: int, cells: str, rows: Sequence[Row]) -> None:
@@ -127,7 +146,7 @@ class Ledger:
         old = cells.split()
 
         def likeness(row: Row) -> tuple[int, bool]:
-            return sum(map(str.__eq__, old, _digests(row.values).split())), row.number == number
+            return sum(map(str.__eq__, old, row.cells.split())), row.number == number
 
         for row in sorted(rows, key=likeness, reverse=True):
             same, is_in_its_place = likeness(row)
@@ -136,8 +155,17 @@ class Ledger:
                 "UPDATE rows SET (status, error, may_be_stored, cells) = (SELECT status, error, 1, ? FROM rows WHERE "
                 "key = ?) WHERE key = ? AND status = 'pending' AND changed = 0"
             )
-            if is_edit and self._db.execute(query, (_digests(row.values), key, row.key)).rowcount:
+            if is_edit and self._db.execute(query, (row.cells, key, row.key)).rowcount:
                 return
+
+    def entered(self, job: str) -> list[Entered]:
+        """Return the rows that any script for this job has entered, or may have."""
+        query = (
+            "SELECT key, number, cells, script, key_column FROM rows WHERE job = ? AND status IN ('done', 'unknown')"
+        )
+        with self._storing():
+            found = self._db.execute(query, (job,))
+            return [Entered(key, number, cells, Keying(job, *rest)) for key, number, cells, *rest in found]
 
     def entry(self, key: str) -> LedgerEntry:
         with self._storing():
@@ -155,7 +183,7 @@ class Ledger:
         """False, with nothing changed, if the row is done or is another owner's."""
         values = {**vars(outcome), "extracted": orjson.dumps(outcome.extracted).decode(), "changed": time.time()}
         values["owner"] = owner if next_owner is None else next_owner
-        values["cells"] = _digests(self._cells.get(key, {})) if outcome.status == "refused" else ""
+        values["cells"] = self._rows[key].cells if key in self._rows else ""
         changes = ", ".join(f"{name} = :{name}" for name in values)
         with self._storing(), self._db:
             return (
@@ -198,8 +226,3 @@ class Ledger:
                 f"Cannot use the ledger {self._path}: {error}. No further row was committed. "
                 "Make room on the disk or restore the file, then run the same command again."
             ) from None
-
-
-def _digests(values: dict[str, str]) -> str:
-    """A short digest of each value. The ledger can tell what was edited, and holds none of the data."""
-    return " ".join(hashlib.sha256(values[name].encode(errors="replace")).hexdigest()[:8] for name in sorted(values))

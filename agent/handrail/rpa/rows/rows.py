@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
@@ -31,7 +31,16 @@ class Row:
     number: int
     """From 1, among the rows of data."""
     key: str
-    values: dict[str, str]
+    values: dict[str, str] = field(compare=False)
+    identity: tuple[object, ...] = ()
+    """The values in one spelling, in the order of their names."""
+    is_recorded: bool = False
+    """The recording entered these values."""
+
+    @property
+    def cells(self) -> str:
+        """A short digest of each value. The ledger can tell what was edited, and holds none of the data."""
+        return " ".join(hashlib.sha256(orjson.dumps(value)).hexdigest()[:8] for value in self.identity)
 
 
 @dataclass(frozen=True)
@@ -59,20 +68,40 @@ def make_rows(
     for name, column in columns.items():
         _refuse_damage(column, script.variables.get(name, "text"))
     values = {name: _plain(columns[name], kind, script, options, files) for name, kind in script.variables.items()}
-    if options.key:
-        if "" in (keys := columns[options.key].cells):
-            columns[options.key].refuse(keys.index(""), "is empty, and it is the --key")
-        identities = [[unicodedata.normalize("NFC", str(key)) for key in keys]]
-    else:
-        identities = [_identities(columns[name], values[name], script.variables[name]) for name in sorted(values)]
-    rows, seen = [], Counter[bytes]()
-    for index in range(len(table.lines)):
-        identity = orjson.dumps([script.id, scope, *(column[index] for column in identities)])
+    identities = [_identities(columns[name], values[name], script.variables[name]) for name in sorted(values)]
+    by_values = _keys([script.id, scope], identities, len(table.lines))
+    keys = _keys([script.id, scope], [_unique(columns[options.key])], len(table.lines)) if options.key else by_values
+    return [
+        Row(
+            number=index + 1,
+            key=key,
+            values={name: cells[index] for name, cells in values.items()},
+            identity=tuple(column[index] for column in identities),
+            is_recorded=by_values[index] == script.recorded,
+        )
+        for index, key in enumerate(keys)
+    ]
+
+
+def _keys(scope: list[str], identities: Sequence[Sequence[object]], count: int) -> list[str]:
+    keys, seen = [], Counter[bytes]()
+    for index in range(count):
+        identity = orjson.dumps([*scope, *(column[index] for column in identities)])
         digest = hashlib.sha256(identity).digest()  # orjson's bytes keep a buffer of several kilobytes each
         seen[digest] += 1
-        key = hashlib.sha256(b"%s %d" % (identity, seen[digest])).hexdigest()[:24]
-        rows.append(Row(index + 1, key, {name: column[index] for name, column in values.items()}))
-    return rows
+        keys.append(hashlib.sha256(b"%s %d" % (identity, seen[digest])).hexdigest()[:24])
+    return keys
+
+
+def _unique(column: _Column) -> list[str]:
+    """Return the cells of the --key column, each of which must tell its row from every other."""
+    first: dict[str, int] = {}
+    for index, cell in enumerate(column.cells):
+        if not cell:
+            column.refuse(index, "is empty, and it is the --key")
+        if (twin := first.setdefault(unicodedata.normalize("NFC", str(cell)), index)) != index:
+            column.refuse(index, f"is in row {twin + 1} too, and it is the --key")
+    return list(first)
 
 
 def _columns(table: Table, names: list[str], constants: Mapping[str, str]) -> dict[str, _Column]:

@@ -197,12 +197,17 @@ async def test_every_problem_is_listed_with_its_step_and_action_and_a_mended_dra
     assert books.saved[1]["number"] == "Bo"
 
 
-async def test_the_recorded_row_is_known_again_and_can_be_skipped(books, record, play, tmp_path):
+async def test_the_recorded_row_is_skipped_unless_it_is_asked_for(books, record, play, tmp_path):
     script, rows = await record(books.url, TURNS, FIRST), [*invoices(1), {**FIRST, "amount": "42.5"}]
     batch = Batch(script, rows, {}, {"runs_dir": tmp_path / "runs"})
     assert batch.recorded_row_left().number == 2
-    assert (await play(script, rows, skip_recorded=True)).status == "completed"
+    assert (await play(script, rows)).status == "completed"
     assert (books.saved, batch.recorded_row_left()) == ([FIRST, *invoices(1)], None)
+    await play(script, rows, key="number", runs_dir=tmp_path / "keyed")
+    assert books.saved == [FIRST, *invoices(1) * 2]
+    for _ in range(2):
+        await play(script, rows, repeat_recorded=True)
+    assert books.saved[3:] == rows[1:]
 
 
 async def test_compile_keeps_an_edited_script_and_refuses_an_unfinished_run(run, books, record, tmp_path):

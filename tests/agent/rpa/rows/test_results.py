@@ -8,7 +8,7 @@ import pytest
 
 from handrail import UsageError, replay
 from handrail.rpa.batch.batch import Batch
-from handrail.rpa.batch.ledger import Ledger
+from handrail.rpa.batch.ledger import Keying, Ledger
 from handrail.rpa.rows.outcomes import Outcome
 from handrail.rpa.rows.results import check_outputs, results_file
 
@@ -77,7 +77,7 @@ async def test_a_batch_writes_a_workbook_from_which_nothing_runs_again(script, t
     data, options = [{"name": "+49 Trading"}], {"runs_dir": tmp_path / "runs"}
     (row,) = Batch(script, data, {}, options).rows
     with Ledger(options["runs_dir"]) as ledger:
-        ledger.enrol("a", [row])
+        ledger.enrol(Keying("job", "a"), [row])
         ledger.record(row.key, "earlier", Outcome("done"))
     await replay(script, data=data, out=tmp_path / "out.xlsx", **options)
     assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1] == ("+49 Trading", "done", None)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail import UsageError
-from handrail.rpa.batch.ledger import LEDGER, Ledger
+from handrail.rpa.batch.ledger import LEDGER, Keying, Ledger
 from handrail.rpa.options import DataOptions
 from handrail.rpa.rows.rows import make_rows
 from handrail.rpa.rows.tables import read_table
@@ -117,7 +117,7 @@ def test_a_number_is_read_back_from_any_format(number, example):
 
 def test_only_one_owner_may_commit_a_row_and_a_newer_ledger_is_refused(read, tmp_path):
     with Ledger(tmp_path) as one, Ledger(tmp_path) as other:
-        one.enrol("rows", rows := read(CLEAN.encode()))
+        one.enrol(Keying("job", "rows"), rows := read(CLEAN.encode()))
         assert (one.grant(rows[0].key, "one"), other.grant(rows[0].key, "other")) == (True, False)
     with sqlite3.connect(tmp_path / LEDGER) as database:
         database.execute("PRAGMA user_version = 7")
