@@ -132,7 +132,7 @@ class Stub:
         arguments.kw_defaults = [default and ast.Constant(...) for default in arguments.kw_defaults]
         returns = ast.unparse(self.annotation(node.returns, module))
         if self.sync:
-            returns = re.sub(r"AsyncGenerator\[(.*), None\]", r"Iterator[\1]", returns)
+            returns = re.sub(r"AsyncGenerator\[(.*), None\]", r"Iterator[\1]", returns).replace("pw.Page", "Any")
         start = "async def" if isinstance(node, ast.AsyncFunctionDef) and not self.sync else "def"
         body = "\n" + indent(quoted(docstring)) if docstring else " ..."
         listed = ast.unparse(arguments)

@@ -6,6 +6,7 @@ The async objects run on an event loop in a background thread. `make docs` write
 import asyncio
 import contextlib
 import inspect
+import os
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
@@ -34,6 +35,9 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 _starting = threading.Lock()
+# A forked process has none of its parent's threads, so it needs a loop of its own.
+os.register_at_fork(before=_starting.acquire, after_in_parent=_starting.release, after_in_child=_starting.release)
+os.register_at_fork(after_in_child=_loop.cache_clear)
 
 
 def _wait_for(work: Awaitable[T]) -> T:
@@ -82,11 +86,35 @@ class _Wrapper:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        return getattr(self._wrapped, name)
+        return _without_await(getattr(self._wrapped, name))
+
+
+class _PlaywrightObject:
+    """A page, a locator or the like, whose methods wait. Unawaited, `is_visible()` would always be true."""
+
+    def __init__(self, wrapped: Any) -> None:
+        self._wrapped = wrapped
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._wrapped, name)
+
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            result = found(*map(_unwrap, arguments), **{key: _unwrap(value) for key, value in keywords.items()})
+            return _without_await(_wait_for(result) if inspect.isawaitable(result) else result)
+
+        return call if callable(found) else _without_await(found)
+
+
+def _without_await(value: Any) -> Any:
+    """Wrap what Playwright returns, unless the caller is an async callback, which can await it."""
+    sample = value[0] if isinstance(value, list) and value else value
+    if not type(sample).__module__.startswith("playwright.") or threading.current_thread().name == "handrail":
+        return value
+    return list(map(_PlaywrightObject, value)) if isinstance(value, list) else _PlaywrightObject(value)
 
 
 def _unwrap(value: Any) -> Any:
-    return value._wrapped if isinstance(value, _Wrapper) else value
+    return value._wrapped if isinstance(value, _Wrapper | _PlaywrightObject) else value
 
 
 def _blocking(function: Callable[..., Awaitable[T]]) -> Callable[..., T]:

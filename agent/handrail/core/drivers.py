@@ -180,7 +180,7 @@ class DriverSource:
     @property
     def is_shared(self) -> bool:
         """Whether every driver shows the same screen, so that a new driver does not give a fresh one."""
-        return self.kind is HOST or any(self.options.get(name) for name in self.kind.shared_by)
+        return self.kind is HOST or any(getattr(self.settings, name, None) for name in self.kind.shared_by)
 
     def accepts(self, keyword: str) -> bool:
         """Whether `open` can pass this keyword to the driver's class."""

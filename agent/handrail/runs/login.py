@@ -10,7 +10,7 @@ import orjson
 
 from handrail.runs.journal import write_private
 from handrail_drivers.protocol import Driver, Effects, KeepsLogin
-from handrail_sandbox.errors import ActionError, DriverError
+from handrail_sandbox.errors import ActionError, DriverError, StorageError
 
 IDLE_SECONDS = 0.1
 
@@ -42,7 +42,10 @@ class LoginStore:
 
     async def restore(self, location: str) -> None:
         """Restore the saved login and open the location, or the start URL if there is none or it does not load."""
-        login = orjson.loads(self._path.read_bytes()) if self._path.exists() else None
+        try:
+            login = orjson.loads(self._path.read_bytes()) if self._path.exists() else None
+        except orjson.JSONDecodeError:
+            raise StorageError(f"The saved login {self._path} is damaged. Delete it, and resume without it.") from None
         if not (self._driver and (login or location)):
             return
         try:

@@ -38,6 +38,13 @@ async def test_resuming_restores_the_login_and_the_page_and_tells_what_ran(run, 
         await run([], resume=first.run_id)
 
 
+async def test_a_damaged_login_is_named(run):
+    first = await run([Act(ADD)], max_steps=1)
+    (first.run_dir / "login.json").write_text("")
+    second = await run([], resume=first.run_id)
+    assert (second.status, "login.json is damaged" in second.text) == ("error", True)
+
+
 async def test_a_last_page_that_cannot_load_gives_way_to_the_start(run, shop, other_site):
     shop.extend(f"<script>document.links[0].href = '{other_site.url}'</script>")
     first = await run([Act(LINK)], max_steps=1)

@@ -207,3 +207,10 @@ steps:
     )
     books.on_save = lambda form: Reply("", 503)
     assert statuses(await play(script, variables={"n": "B"}, url=books.url)) == ["unknown"]
+
+
+async def test_a_profile_may_come_from_the_environment(books, script, play, tmp_path, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_PROFILE", str(tmp_path / "profile"))
+    assert (await play(script, invoices(1))).status == "completed"
+    assert books.saved == invoices(1)
+    assert any((tmp_path / "profile").iterdir())
