@@ -120,4 +120,4 @@ def _mark(key: str, value: Any) -> str:
         return json.dumps(value)
     if key in _OUTCOME_KEYS and isinstance(value, str | int) and str(value).lower() in _GOOD_OUTCOMES:
         return "ok"
-    return "*" if value else ""
+    return "*" if value or (key, value) == ("id", 0) else ""

@@ -44,7 +44,7 @@ async def test_a_refusal_behind_the_same_redirect_is_not_done(orders, site, path
     [
         ({"code": 0, "msg": "ok"}, {"code": 500, "msg": "no"}, "unknown"),
         ({"code": 200, "msg": "ok"}, {"code": 500, "msg": "no"}, "refused"),
-        ({"status": "created", "id": 5}, {"status": "rejected", "id": None}, "unknown"),
+        ({"status": "created", "id": 0}, {"status": "rejected", "id": None}, "unknown"),
     ],
 )
 async def test_a_json_answer_with_the_same_keys_and_another_outcome_is_not_done(orders, site, good, bad, status):
