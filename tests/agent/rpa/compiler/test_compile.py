@@ -24,7 +24,7 @@ def app(site, record, play):
 
     async def app(page, turns, first, second, **options):
         script = await record(site.page(f"<!doctype html>{page}{SEND}"), [*turns, "Done."], first, **options)
-        done = await play(script, [second], **options.get("browser", {}))
+        done = await play(script, [second], repeat_recorded=True, **options.get("browser", {}))
         assert done.status == "completed", (done.text, script.read_text())
         assert len(site.hits("/api")) == 2
         return json.loads(site.hits("/api")[1].body)
