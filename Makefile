@@ -8,7 +8,7 @@ demo: install  ## The main job in a real browser, with a scripted model and no k
 	$(BIN)/handrail demo
 
 test: install-dev  ## Every test
-	$(BIN)/pytest -q -n 4 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 test-lowest: install-dev  ## Both demos, with each dependency at its lowest allowed version
 	$(PYTHON) -m venv --clear .cache/lowest

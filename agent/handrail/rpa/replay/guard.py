@@ -82,6 +82,8 @@ class SaveGuard:
             return not (self._attempt.is_dry and may_be_autosave) and self._admit_read(exchange)
         if any(is_named_by(request, name) for name in listed.ignored):
             return not self._attempt.is_dry
+        if other and request.kind == "beacon" and not self.is_healing and not activates:
+            return False  # The last row's page may send one as it goes, and it may arrive late.
         if other and not self.is_shut and not self.is_healing and not activates:
             raise StepFailed(f"The page tried to send {other.request} before its step. It was not sent.")
         if other and not self.is_shut and (problem := self._mismatch(other, request)):
